@@ -28,6 +28,7 @@ if settings.occurrences:
 
 include: "rules/indicators.smk"
 include: "rules/report.smk"
+include: "rules/targets.smk"
 
 
 rule all:

@@ -10,11 +10,14 @@ from pydantic_core import to_json
 from snakemake.exceptions import WorkflowError
 
 from rangecast.base.errors import InputError
+from rangecast.base.files import find_files, find_maps
 from rangecast.base.home import PACKAGE, WORKFLOW
-from rangecast.config import find_files, load_config
+from rangecast.config import load_config, read_yaml
 from rangecast.models.registry import MODELS
+from rangecast.records.roster import modelled_folders, read_roster
 from rangecast.running import hooks
 from rangecast.running.folder import failed_species
+from rangecast.running.resources import spare_cores
 
 if not workflow.overwrite_configfiles:
 
@@ -29,9 +32,11 @@ def checked(function, *arguments):
         raise WorkflowError(str(error)) from None
 
 
+for path in workflow.configfiles:
+    checked(read_yaml, Path(path))  # Snakemake lets a key that is given twice pass
 settings = checked(load_config, config)
 
-# Each rule file adds what it makes for the default target, and the modules that its training jobs import late.
+# Each rule file adds what it makes for the default target, and the modules that its models import late.
 RESULTS = []
 PRELOAD = []
 hooks.install(workflow, PRELOAD)
@@ -80,8 +85,15 @@ def step(**arguments):
     return {"files": files, "settings": chosen, "code": CODE}
 
 
-def nothing_to_make(target, key):
-    raise WorkflowError(f"the `{target}` target has nothing to make: the config has no `{key}`")
+def target(name, keys, files):
+    """An input function for a target that needs these keys of the config."""
+
+    def needed(wildcards):
+        if missing := next((key for key in keys if not getattr(settings, key)), None):
+            raise WorkflowError(f"the `{name}` target has nothing to make: the config has no `{missing}`")
+        return files
+
+    return needed
 
 
 def without_braces(path):
@@ -96,9 +108,9 @@ def without_braces(path):
     return str(link)
 
 
-def user_files(patterns, key):
+def user_files(patterns, key, find=find_files):
     """An input function for files named in the config."""
-    files = list(map(without_braces, checked(find_files, patterns, key)))
+    files = list(map(without_braces, checked(find, patterns, key)))
     return lambda wildcards: files
 
 
@@ -109,7 +121,7 @@ def user_file(path, key):
 
 @lru_cache(maxsize=1)
 def _read_species(path, modified):
-    return {entry["folder"]: entry for entry in json.loads(Path(path).read_text(encoding="utf-8"))}
+    return {entry.folder: entry for entry in read_roster(Path(path))}
 
 
 def listed_species():
@@ -118,12 +130,16 @@ def listed_species():
     return _read_species(str(path), Path(path).stat().st_mtime_ns)
 
 
+def cores_per_species(wildcards):
+    return spare_cores(workflow, len(checked(modelled_folders, listed_species().values())) or 1)
+
+
 def each_species(*patterns, **values):
     """An input function for these files of every species that can be modelled and has not failed in this run."""
 
     def files(wildcards):
         failed = failed_species()
-        folders = [name for name, entry in listed_species().items() if entry["status"] == "ok" and name not in failed]
+        folders = [name for name in checked(modelled_folders, listed_species().values()) if name not in failed]
         return expand(list(patterns), species=folders, **values)
 
     return files

@@ -21,11 +21,8 @@ STUDY_INPUTS = {
 }
 INDICATOR_FILES = expand(list(STUDY_FILES.values()), study=settings.indicators)
 RESULTS += INDICATOR_FILES
-
-
-rule indicators:
-    input:
-        lambda wildcards: INDICATOR_FILES or nothing_to_make("indicators", "indicators"),
+if settings.indicators:
+    PRELOAD.append("rangecast.networks.engine")
 
 
 rule find_indicators:

@@ -1,6 +1,6 @@
 """The layers, aligned once."""
 
-LAYER_FILES = user_files(settings.predictors.rasters or [settings.predictors.table], "predictors")
+LAYER_FILES = user_files(settings.predictors.rasters or [settings.predictors.table], "predictors", find_maps)
 
 
 rule align_layers:

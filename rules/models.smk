@@ -1,9 +1,9 @@
 """Training: a job per species and model, or one for all species, then each species' final model."""
 
-if any(MODELS[name].network for name in SPECIES_MODELS):
-    PRELOAD.append("rangecast.networks.classifier")
-if "trees" in settings.models:
-    PRELOAD.append("sklearn.tree")
+if any(MODELS[name].network for name in settings.models):
+    PRELOAD.extend(["rangecast.networks.classifier", "rangecast.networks.shared"])
+LIBRARIES = {"trees": "sklearn.tree", "maxent": "rangecast.pointprocess.lasso", "elapid": "elapid"}
+PRELOAD.extend(LIBRARIES[name] for name in settings.models if name in LIBRARIES)
 
 # What `transfer` starts from: the community network, the records to train a relative on, or another project's model.
 DONOR = {"community": "results/models/community.npz", "relative": "results/records/community.npz"}.get(

@@ -1,8 +1,7 @@
 """Today's suitability, on the map and at the user's sites."""
 
 SITE_TABLES = {name: user_file(path, f"sites.{name}") for name, path in settings.sites.items()}
-PREDICTIONS = expand("results/predictions/{sites}.csv", sites=settings.sites)
-RESULTS.extend(PREDICTIONS)
+RESULTS.extend(expand("results/predictions/{sites}.csv", sites=settings.sites))
 if HAS_GRID:
     RESULTS.append(each_species("results/species/{species}/maps/current.tif"))
 
@@ -15,6 +14,7 @@ rule map_current:
         raster="results/species/{species}/maps/current.tif",
     params:
         **step(),
+    threads: cores_per_species
     log:
         "logs/map_current/{species}.log",
     conda:
@@ -47,6 +47,7 @@ rule predict_sites:
         suitability="results/species/{species}/data/sites/{sites}.npy",
     params:
         **step(),
+    threads: cores_per_species
     log:
         "logs/predict_sites/{sites}/{species}.log",
     conda:
@@ -70,8 +71,3 @@ rule tabulate_sites:
         ENV
     shell:
         RUN
-
-
-rule predictions:
-    input:
-        lambda wildcards: PREDICTIONS or nothing_to_make("predictions", "sites"),

@@ -7,11 +7,11 @@ from rangecast.projection.settings import check_projection, groups_of
 
 checked(check_projection, settings.scenarios, settings.cooccurrence, HAS_GRID)
 
-SCENARIO_FILES = {name: user_files(one.rasters, f"scenarios.{name}") for name, one in settings.scenarios.items()}
+SCENARIO_FILES = {name: user_files(one.rasters, f"scenarios.{name}", find_maps) for name, one in settings.scenarios.items()}
 CLIMATE_GROUPS = groups_of(settings.scenarios)
 if workflow.is_main_process:
     for name, one in settings.scenarios.items():
-        future, today = (checked(find_files, part.rasters, name) for part in (one, settings.predictors))
+        future, today = (checked(find_maps, part.rasters, name) for part in (one, settings.predictors))
         checked(precheck, name, one, future, settings.predictors, today, CODE)
 
 PROJECTION_FILES = []
@@ -92,6 +92,7 @@ rule project:
         areas="results/species/{species}/data/change/{scenario}.npz",
     params:
         **step(scenario=lambda wildcards: wildcards.scenario, settings=settings.projection),
+    threads: cores_per_species
     log:
         "logs/project/{scenario}/{species}.log",
     conda:

@@ -13,10 +13,6 @@ FROM_ALL_MODELS = [RECOMMENDER, *expand("results/recommendations/{sites}.csv", s
 if "lof" in settings.models:
     FROM_ALL_MODELS.extend(EFFORT.values())
 RESULTS.append(lambda wildcards: FROM_ALL_MODELS if ALL_MODELS["models"](wildcards) else [])
-if "maxent" in settings.models:
-    PRELOAD.append("rangecast.pointprocess.lasso")
-if "elapid" in settings.models:
-    PRELOAD.append("elapid")
 
 
 rule fit_intercepts:
@@ -26,6 +22,7 @@ rule fit_intercepts:
         recommender=RECOMMENDER,
     params:
         **step(),
+    threads: lambda wildcards: spare_cores(workflow, 1)
     log:
         "logs/fit_intercepts.log",
     conda:
@@ -42,6 +39,7 @@ rule recommend_sites:
         table="results/recommendations/{sites}.csv",
     params:
         **step(top=settings.recommendation.top),
+    threads: lambda wildcards: spare_cores(workflow, 1)
     log:
         "logs/recommend_sites/{sites}.log",
     conda:
@@ -63,11 +61,6 @@ rule score_recommendation:
         ENV
     shell:
         RUN
-
-
-rule recommendation_scores:
-    input:
-        rules.score_recommendation.output,
 
 
 rule map_effort:

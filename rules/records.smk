@@ -5,14 +5,18 @@ from rangecast.records.roster import modelled_name
 if not settings.occurrences.path:
     raise WorkflowError("config.yaml: `occurrences.path` names no file")
 
+RECORD_FILES = user_files(settings.occurrences.path, "occurrences.path")
+SYNONYMS = user_files([settings.occurrences.synonyms] if settings.occurrences.synonyms else [], "occurrences.synonyms")
+RANGE_MAPS = user_files(settings.filters.range_maps, "filters.range_maps", find_maps)
+
 RESULTS.extend(["results/cleaning.csv", each_species("results/species/{species}/records.csv")])
 
 
 checkpoint clean_records:
     input:
-        files=user_files(settings.occurrences.path, "occurrences.path"),
-        synonyms=user_files([settings.occurrences.synonyms] if settings.occurrences.synonyms else [], "occurrences.synonyms"),
-        range_maps=user_files(settings.filters.range_maps, "filters.range_maps"),
+        files=RECORD_FILES,
+        synonyms=SYNONYMS,
+        range_maps=RANGE_MAPS,
         stack="results/layers/current",
     output:
         species="results/records/species.json",
@@ -27,6 +31,7 @@ checkpoint clean_records:
             wanted=settings.species,
             min_records=settings.min_records,
         ),
+    threads: lambda wildcards: min(4, spare_cores(workflow, 1))
     log:
         "logs/clean_records.log",
     conda:
@@ -49,7 +54,7 @@ rule filter_records:
         **step(
             species=lambda wildcards: checked(modelled_name, listed_species(), wildcards.species),
             folder=lambda wildcards: wildcards.species,
-            digest=lambda wildcards: listed_species()[wildcards.species]["digest"],
+            digest=lambda wildcards: listed_species()[wildcards.species].digest,
         ),
     log:
         "logs/filter_records/{species}.log",
@@ -57,8 +62,3 @@ rule filter_records:
         ENV
     shell:
         RUN
-
-
-rule records:
-    input:
-        "results/cleaning.csv",

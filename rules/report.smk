@@ -13,13 +13,13 @@ if settings.occurrences:
     include: "figures.smk"
 
     NAMED = {
-        "occurrences": [*settings.occurrences.path, *filter(None, [settings.occurrences.synonyms])],
-        "filters": settings.filters.range_maps,
-        "predictors": settings.predictors.rasters or [settings.predictors.table],
-        **{f"sites.{name}": [path] for name, path in settings.sites.items()},
-        **{f"scenarios.{name}": scenario.rasters for name, scenario in settings.scenarios.items()},
+        "occurrences": RECORD_FILES(None) + SYNONYMS(None),
+        "filters": RANGE_MAPS(None),
+        "predictors": LAYER_FILES(None),
+        **{f"sites.{name}": [file(None)] for name, file in SITE_TABLES.items()},
+        **{f"scenarios.{name}": files(None) for name, files in SCENARIO_FILES.items()},
     }
-    SOURCES = {key: user_files(patterns, key)(None) for key, patterns in NAMED.items() if patterns} | SOURCES
+    SOURCES = {key: files for key, files in NAMED.items() if files} | SOURCES
     OVERVIEW = ["results/figures/model_comparison.png", "results/model_comparison.csv"]
     if settings.scenarios:
         OVERVIEW += ["results/figures/richness.png", "results/range_change.csv"]

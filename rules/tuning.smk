@@ -45,8 +45,3 @@ rule compare_trials:
         ENV
     shell:
         RUN
-
-
-rule tuning:
-    input:
-        rules.compare_trials.output,

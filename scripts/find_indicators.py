@@ -34,9 +34,9 @@ def main(
     survey = read_survey(table, metadata, taxonomy, study, generator(seed, "indicators", "rarefaction"))
 
     # Faults in the files are reported before TensorFlow takes its seconds to load.
-    from rangecast.indicators.figures import separation_figure, taxonomy_figure, votes_figure
     from rangecast.indicators.study import investigate
     from rangecast.indicators.summary import summarise_study
+    from rangecast.report.indicator_plots import separation_figure, taxonomy_figure, votes_figure
     from rangecast.report.style import save_figure
 
     findings = investigate(survey, study, seed)

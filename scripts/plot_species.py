@@ -28,7 +28,7 @@ def main(
     save_figure(explanation_plots.dependence(explained), figures / "shap_dependence.png")
     save_figure(explanation_plots.response_curves(explained), figures / "response_curves.png")
     if raster and records and picture:
-        kept, dropped = species_maps.read_fates(records)
+        kept, dropped = species_maps.places_by_fate(records)
         with open_map(raster) as current:
             save_figure(species_maps.suitability_map(current, scored.species, kept), picture)
             if current.count > 1:

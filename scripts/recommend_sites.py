@@ -2,13 +2,15 @@
 
 from pathlib import Path
 
+from rangecast.base.pieces import slices
 from rangecast.base.storage import load
 from rangecast.base.tables import write_table
 from rangecast.prediction.sites import Sites
 from rangecast.recommendation.ranking import rank_species
-from rangecast.recommendation.recommender import Recommender
+from rangecast.recommendation.recommender import ROWS_AT_ONCE, Recommender
 
 
 def main(recommender: Path, sites: Path, table: Path, top: int) -> None:
-    places = load(sites, Sites)
-    write_table(table, rank_species(load(recommender, Recommender), places.names, places.values, top))
+    places, models = load(sites, Sites), load(recommender, Recommender)
+    pieces = slices(len(places.names), ROWS_AT_ONCE)
+    write_table(table, (rank_species(models, places.names[rows], places.values[rows], top) for rows in pieces))

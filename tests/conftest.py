@@ -8,6 +8,8 @@ import yaml
 from filelock import FileLock
 from hypothesis import settings
 
+from rangecast.base.pieces import use_threads
+
 ROOT = Path(__file__).resolve().parents[1]
 
 # Snakemake's SLURM plugin asks an installed SLURM for its config at every start, which may look up a host.
@@ -54,3 +56,10 @@ def demo_project(tmp_path_factory, worker_id):
             rangecast("init", project, "--demo")
             rangecast("run", project, "--cores", "2")
     return project
+
+
+@pytest.fixture
+def three_threads():
+    use_threads(3)
+    yield
+    use_threads(1)

@@ -1,6 +1,5 @@
 """A project's config: every stage's settings, laid over a preset and checked before any job starts."""
 
-import glob
 from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
@@ -16,7 +15,7 @@ from rangecast.evaluation.settings import EvaluationSettings
 from rangecast.indicators.settings import Study
 from rangecast.layers.settings import Predictors
 from rangecast.models import ensemble
-from rangecast.models.registry import DEFAULT_MODELS, MODELS, module_of
+from rangecast.models.registry import DEFAULT_MODELS, DEFAULT_WITH_NEIGHBOURS, MODELS, known, module_of
 from rangecast.projection.settings import Cooccurrence, ProjectionSettings, Scenario
 from rangecast.recommendation.settings import RecommendationSettings
 from rangecast.records.settings import Filters, Occurrences
@@ -50,7 +49,11 @@ class Stages(Section):
     background: BackgroundKind = Field(default="auto", description="What the presences are contrasted with.")
     pseudo_absences: PseudoAbsences = Field(default=PseudoAbsences(), description="How the background is drawn.")
     folds: FoldSettings = Field(default=FoldSettings(), description="How places are held out.")
-    models: Names = Field(default=DEFAULT_MODELS, min_length=1, description="The final model is their ensemble.")
+    models: Names = Field(
+        default=DEFAULT_MODELS,
+        min_length=1,
+        description="The final model is their ensemble. With `cooccurrence`, the default is `dnn`, `maxent`, `trees`.",
+    )
     ensemble: EnsembleSettings = Field(default=EnsembleSettings(), description="How several models are combined.")
     evaluation: EvaluationSettings = Field(default=EvaluationSettings(), description="How models are scored.")
     sites: dict[Label, str] = Field(default={}, description="Tables of places to predict at, by name.")
@@ -67,10 +70,7 @@ class Stages(Section):
     @field_validator("models")
     @classmethod
     def _known_models(cls, names: list[str]) -> list[str]:
-        for name in names:
-            if name not in MODELS:
-                raise ValueError(f"there is no model {name!r}; choose from {', '.join(MODELS)}")
-        return sorted(set(names))
+        return sorted(set(map(known, names)))
 
 
 def _model_section(name: str) -> Any:
@@ -100,6 +100,15 @@ def load_config(given: Mapping[str, Any], source: str = "config.yaml") -> Stages
         raise InputError("\n".join(f"{source}: {_describe(fault)}" for fault in error.errors())) from None
     if (config.occurrences is None) != (config.predictors is None):
         raise InputError(f"{source}: distribution models need both `occurrences` and `predictors`")
+    return _with_neighbour_models(config, source) if config.cooccurrence else config
+
+
+def _with_neighbour_models(config: Stages, source: str) -> Stages:
+    """Half of the usual ensemble takes no other species' layers, and would dilute what they show."""
+    if "models" not in config.model_fields_set:
+        return config.model_copy(update={"models": DEFAULT_WITH_NEIGHBOURS})
+    if not any("neighbour" in MODELS[name].roles for name in config.models):
+        raise InputError(f"{source}: none of `models` takes `cooccurrence`; {', '.join(DEFAULT_WITH_NEIGHBOURS)} do")
     return config
 
 
@@ -114,31 +123,22 @@ class _UniqueKeys(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
-def read_config(project: Path) -> Stages:
-    path = project / "config.yaml"
+def read_yaml(path: Path) -> Any:
     try:
-        given = yaml.load(path.read_bytes(), _UniqueKeys)
+        return yaml.load(path.read_bytes(), _UniqueKeys)
     except (OSError, yaml.YAMLError) as error:
         raise InputError(f"{path}: cannot be read: {error}") from None
+
+
+def read_config(project: Path) -> Stages:
+    path = project / "config.yaml"
+    given = read_yaml(path)
     if not isinstance(given, dict):
         raise InputError(f"{path}: holds no settings; `rangecast init` writes an example")
     config = load_config(given, str(path))
     if not (config.occurrences or config.indicators):
         raise InputError(f"{path}: asks for nothing; give `occurrences` and `predictors`, or `indicators`")
     return config
-
-
-def find_files(patterns: list[str], key: str) -> list[str]:
-    """The files that a config key names. A path that exists is taken as it is, so brackets in names are safe."""
-    found: list[str] = []
-    for pattern in (str(Path(pattern).expanduser()) for pattern in patterns):
-        # What lies in resources/ may be made by a rule later on.
-        literal = Path(pattern).exists() or (pattern.startswith("resources/") and not glob.has_magic(pattern))
-        matches = [pattern] if literal else sorted(glob.glob(pattern, recursive=True))  # noqa: PTH207
-        if not matches:
-            raise InputError(f"{key}: no file matches {pattern!r} (relative paths start at {Path.cwd()})")
-        found += matches
-    return list(dict.fromkeys(found))
 
 
 def _overlay(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
@@ -155,9 +155,9 @@ def _describe(fault: Mapping[str, Any]) -> str:
         return f"`{key}` takes keys under it, such as `{next(iter(section_at(fault['loc']).model_fields))}`"
     if fault["type"] != "extra_forbidden":
         return f"`{key}`: {fault['msg'].removeprefix('Value error, ')}"
-    known = list(section_at(fault["loc"][:-1]).model_fields)
-    close = get_close_matches(str(fault["loc"][-1]).lower(), known, n=1)
-    return f"unknown key `{key}`; " + (f"did you mean `{close[0]}`?" if close else f"known here: {', '.join(known)}")
+    keys = list(section_at(fault["loc"][:-1]).model_fields)
+    close = get_close_matches(str(fault["loc"][-1]).lower(), keys, n=1)
+    return f"unknown key `{key}`; " + (f"did you mean `{close[0]}`?" if close else f"known here: {', '.join(keys)}")
 
 
 def section_in(annotation: Any) -> type[Section] | None:

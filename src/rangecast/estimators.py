@@ -11,10 +11,10 @@ from sklearn.utils import ClassifierTags, Tags, check_consistent_length, column_
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from rangecast.base.section import Section
+from rangecast.layers.encoding import learn_encoding
 from rangecast.layers.stack import Layer
 from rangecast.models import dnn, maxent, trees
-from rangecast.models.contract import Predictor
-from rangecast.models.encoding import learn_encoding
+from rangecast.models.contract import Fit, Predictor
 
 # These settings concern the workflow's folds and cells, which an estimator does not have.
 WORKFLOW_ONLY = {"count_records", "map_from"}
@@ -66,9 +66,7 @@ class _Estimator(BaseEstimator):
         if hasattr(self, "feature_names_in_") and set(self.feature_names_in_) <= set(frame.columns):
             frame = frame[self.feature_names_in_]
         validate_data(self, frame, reset=False, skip_check_array=True)
-        values = self._values(frame)
-        pieces = np.array_split(values, 1 + len(values) // 2**14)
-        return np.concatenate([self.predictor_.predict(piece) for piece in pieces])
+        return Fit([self.predictor_]).predict(self._values(frame))
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Suitability in the second column, where scikit-learn's scorers look for it."""

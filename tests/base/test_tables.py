@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rangecast.base import delimited, tables
+from rangecast.base import delimited, formats, tables
 from rangecast.base.errors import InputError
 from rangecast.base.tables import coordinates, find_column, numbers, read_table, write_table
 
@@ -93,9 +93,29 @@ def test_faults_are_named_with_their_file(tmp_path, content, cause):
 
 
 def test_a_table_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(tables, "MAX_CELLS", 5)
-    with pytest.raises(InputError, match="more than 5 cells"):
-        read(tmp_path, CLEAN)
+    monkeypatch.setattr(tables, "MAX_CELLS", 3 * 100)
+    rows = "site,lon,lat\n" + "a,1,2\n" * 100
+    assert len(read(tmp_path, rows)) == 100
+    with pytest.raises(InputError, match=r"CSV: has too many rows: the limit .* is 100"):
+        read(tmp_path, rows + "a,1,2\n")
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, lambda text: zipped(a_csv=text)])
+def test_a_table_far_past_the_limit_is_refused_from_its_start(tmp_path, monkeypatch, pack):
+    monkeypatch.setattr(tables, "MAX_CELLS", 100_000)
+    monkeypatch.setattr(formats, "SAMPLE_BYTES", 2**21)
+    rows = pl.DataFrame(np.random.default_rng(0).random((200_000, 2))).write_csv() + "a,ragged,row\n"
+    with pytest.raises(InputError, match=r"has about (1[7-9]|2[01])0,000 rows"):
+        read(tmp_path, pack(rows.encode()))
+
+
+def test_a_line_of_dashes_under_the_header_is_no_row(tmp_path):
+    assert read(tmp_path, CLEAN.replace("\n", "\n---,---,---\n", 1)).equals(read(tmp_path, CLEAN))
+
+
+def test_a_table_written_in_pieces_has_one_header(tmp_path):
+    write_table(tmp_path / "out.csv", (pl.DataFrame({"name": [name]}) for name in ("a", "=b")))
+    assert (tmp_path / "out.csv").read_text() == "name\na\n'=b\n"
 
 
 def test_gbif_s_lone_quotation_marks_and_stray_bytes_lose_no_row_between_blocks(tmp_path, monkeypatch):

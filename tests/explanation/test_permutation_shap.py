@@ -26,3 +26,11 @@ def test_values_add_up_and_an_unused_input_gets_nothing():
     shap = permutation_shap(curved, values, reference, rng)
     np.testing.assert_allclose(shap.sum(axis=1), curved(values) - curved(reference).mean())
     np.testing.assert_allclose(shap[:, 3], 0, atol=1e-12)
+
+
+def test_many_inputs_are_walked_in_pieces_and_a_sum_stays_exact():
+    rng = np.random.default_rng(0)
+    slopes, values, reference, sizes = rng.normal(size=400), rng.normal(size=(60, 400)), np.zeros((1, 400)), []
+    shap = permutation_shap(lambda x: sizes.append(x.size) or x @ slopes, values, reference, rng)
+    np.testing.assert_allclose(shap, values * slopes, atol=1e-9)
+    assert max(sizes) < 5_000_000

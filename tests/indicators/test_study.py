@@ -9,10 +9,10 @@ from rangecast.config import load_config
 from rangecast.demo.study import PLANTED
 from rangecast.indicators.comparison import compare
 from rangecast.indicators.design import Design
-from rangecast.indicators.figures import separation_figure, taxonomy_figure, votes_figure
 from rangecast.indicators.settings import Method, Study
 from rangecast.indicators.study import investigate
 from rangecast.indicators.survey import Survey
+from rangecast.report.indicator_plots import separation_figure, taxonomy_figure, votes_figure
 
 FILES = {"table": "a.csv", "metadata": "b.csv", "class_column": "habitat"}
 

@@ -227,3 +227,15 @@ def test_real_layers_keep_their_values_and_get_their_units(tmp_path, shared_data
     np.testing.assert_array_equal(stack.mapped("values")[:, 2], read(files[2]).ravel()[stack.mapped("cell")])
     other = stack_of(tmp_path / "isimip", list(shared_data.glob("isimip*/*2000.tif")), use=["bio1", "bio4"])
     assert (stack.size, other.size, [one.unit for one in other.layers]) == (584_521, 67_420, ["°C", "°C \u00d7 100"])
+
+
+def test_a_sea_of_zeros_is_no_data_only_where_land_cannot_be_so(tmp_path):
+    sea = RAMP % 10 < 4
+    for names, cells in ((["bio1", "bio12"], 36), (["forest", "crops"], 60)):
+        folder = tmp_path / names[0]
+        files = [write(folder / f"{name}.tif", np.where(sea, 0, RAMP + k)) for k, name in enumerate(names)]
+        stack = stack_of(folder, files)
+        assert stack.size == cells
+        assert any("0 in every" in note for note in stack.notes) == (cells < 60)
+    whole_degrees = write(tmp_path / "cold" / "bio1.tif", RAMP % 5 - 2)
+    assert stack_of(tmp_path / "cold", [whole_degrees]).size == 60

@@ -1,4 +1,5 @@
 import numpy as np
+import polars as pl
 import pytest
 
 from rangecast.base.errors import InputError
@@ -58,3 +59,16 @@ def test_columns_that_would_give_the_records_away_are_no_predictors(tmp_path):
 def test_faults_are_named(tmp_path, text, settings, cause):
     with pytest.raises(InputError, match=cause):
         stack_from(tmp_path, text, **settings)
+
+
+def test_without_coordinates_a_site_s_place_changes_nothing(tmp_path, run_workflow):
+    x, y, warmth = np.random.default_rng(0).random((3, 600))
+    points = pl.DataFrame({"x": x, "y": y, "warmth": warmth})
+    points.write_csv(tmp_path / "background.csv")
+    points.filter(x < 0.3, warmth > 0.5).with_columns(species=pl.lit("Aus aus")).write_csv(tmp_path / "records.csv")
+    (tmp_path / "sites.csv").write_text("x,y,warmth\n0.1,0.5,0.8\n0.9,0.5,0.8\n0.9,0.5,0.1\n")
+    predictors = {"table": "background.csv", "coordinates": False}
+    config = {"occurrences": {"path": "records.csv"}, "predictors": predictors, "sites": {"plots": "sites.csv"}}
+    run_workflow(tmp_path, config | {"models": ["gp", "trees"]}, "predictions")
+    home, away, cold = pl.read_csv(tmp_path / "results/predictions/plots.csv")["Aus aus"]
+    assert home == pytest.approx(away) and away > 5 * cold

@@ -15,7 +15,7 @@ STORED = Path(__file__).with_name("stored")
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
 def test_a_stored_model_predicts_as_it_did(version):
     model = load(STORED / f"format_{version}.npz", Model)
-    then = json.loads((STORED / f"format_{version}.json").read_text())
+    then = json.loads((STORED / "predicted.json").read_text())
     fits = model.members | {model.name: model.fit}
     assert [layer.name for layer in model.layers] == then["layers"]
     assert fits.keys() == then["suitability"].keys()

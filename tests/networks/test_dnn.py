@@ -79,7 +79,8 @@ def test_a_niche_is_found_and_explained(stack):
     assert evaluate(model, sample, EvaluationSettings(), 0).scores["dnn"].metrics["auc_all_land"] > 0.85
     explained = explain(model, sample, 0)
     assert explained.importance.argmax() == 0
-    assert explained.responses[0].at[explained.responses[0].suitability.argmax()] == pytest.approx(10, abs=3)
+    response = explained.responses["warmth"]
+    assert response.at[response.suitability.argmax()] == pytest.approx(10, abs=3)
     np.testing.assert_allclose(explained.shap.sum(1) + explained.base, model.fit.predict(explained.values), atol=1e-4)
 
 

@@ -1,6 +1,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 import pytest
 import rasterio
 
@@ -8,7 +9,7 @@ from rangecast.base.errors import InputError
 from rangecast.layers.stack import Layer
 from rangecast.models.contract import Fit, Model
 from rangecast.prediction.maps import write_map
-from rangecast.prediction.sites import read_sites
+from rangecast.prediction.sites import read_sites, tabulate
 from tests.made import globe
 
 
@@ -58,3 +59,24 @@ def test_misplaced_sites_are_refused_with_the_likely_cause(stack, tmp_path, row,
     (tmp_path / "sites.csv").write_text(f"longitude,latitude\n{row}\n")
     with pytest.raises(InputError, match=cause):
         read_sites(tmp_path / "sites.csv", stack, {})
+
+
+def test_a_map_is_the_same_on_several_threads(stack, tmp_path, request):
+    write_map(tmp_path / "one.tif", MODEL, stack)
+    request.getfixturevalue("three_threads")
+    write_map(tmp_path / "three.tif", MODEL, stack)
+    assert (tmp_path / "one.tif").read_bytes() == (tmp_path / "three.tif").read_bytes()
+
+
+def test_a_place_that_lacks_any_value_gets_no_suitability():
+    values = np.tile([[1, 10], [np.nan, 10], [1, 20]], (20_000, 1))
+    np.testing.assert_allclose(MODEL.fit.predict(values), np.tile([0.2, np.nan, 0.4], 20_000))
+
+
+def test_the_table_of_sites_is_whole_when_it_comes_in_pieces(tmp_path, monkeypatch):
+    monkeypatch.setattr("rangecast.prediction.sites.CELLS_AT_ONCE", 6)
+    for name, first in (("a", 0), ("b", 10)):
+        np.save(tmp_path / f"{name}.npy", np.arange(first, first + 7.0))
+    pieces = list(tabulate(list("stuvwxy"), {name: tmp_path / f"{name}.npy" for name in "ab"}))
+    assert len(pieces) == 3
+    assert pl.concat(pieces).rows() == [(site, row, row + 10) for row, site in enumerate("stuvwxy")]

@@ -101,6 +101,7 @@ def test_what_is_missing_or_doubtful_is_named(tmp_path, today, future, cause):
         (WARMTH * 10 + 20, "degrees and tenths"),
         (WARMTH / 10, "degrees and tenths"),
         (WARMTH + 275, "kelvin"),
+        ((WARMTH + 4) * 1.8 + 32, "Fahrenheit"),
         (WARMTH * 10 + 2750, "units differ"),
         (WARMTH * np.nan, "has no value"),
         (np.where(WARMTH > 0, np.nan, WARMTH), "lacks most"),
@@ -154,3 +155,11 @@ def test_configs_that_cannot_work_are_refused(config, cause):
     with pytest.raises(InputError, match=cause):
         loaded = load_config({"occurrences": {"path": "o.csv"}, "predictors": {"rasters": "r.tif"}, **config})
         check_projection(loaded.scenarios, loaded.cooccurrence, bool(loaded.predictors.rasters))
+
+
+def test_a_scenario_s_sea_of_zeros_is_unknown(tmp_path):
+    today = files_named(tmp_path / "a", "bio1 bio5")
+    sea = np.arange(60).reshape(6, 10) % 10 == 0
+    files = [write(tmp_path / "b" / f"bio{n}.tif", np.where(sea, 0, WARMTH + 1)) for n in (1, 5)]
+    align_scenario(check(today, files), stack_of(tmp_path / "a", today), tmp_path / "future")
+    assert np.array_equal(np.isnan(Stack(tmp_path / "future").mapped("values")).all(axis=1), sea.ravel())

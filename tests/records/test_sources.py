@@ -3,14 +3,19 @@ import sqlite3
 import zipfile
 from contextlib import closing
 
+import numpy as np
 import polars as pl
 import pytest
 
 from rangecast.base.errors import InputError
+from rangecast.demo.files import demo_world
+from rangecast.demo.records import simulate_records
 from rangecast.layers.align import align
 from rangecast.layers.settings import Predictors
 from rangecast.layers.stack import Stack
+from rangecast.records.roster import modelled_folders
 from rangecast.records.rules import FATE
+from tests.made import globe
 
 META = """<archive xmlns="http://rs.tdwg.org/dwc/text/">
 <core fieldsTerminatedBy="\\t" fieldsEnclosedBy="" ignoreHeaderLines="0" rowType="http://rs.tdwg.org/dwc/terms/Occurrence">
@@ -29,6 +34,49 @@ def test_an_archive_is_read_as_its_descriptor_says(cleaned, tmp_path):
     assert result.kept.select("species", "group", "x").rows() == [("Aus aus", "", 11.5), ("Aus aus", "", 10.5)]
     (source,) = result.provenance.sources
     assert (source.rows, source.doi, source.citations) == (2, "10.15468/dl.abc123", ["A museum (2020)."])
+
+
+def test_an_archive_s_defaults_fill_empty_cells_and_absent_columns(cleaned, tmp_path):
+    field = '<field {} term="http://rs.tdwg.org/dwc/terms/{}"/>'.format
+    fields = [
+        field('default="Aus aus"', "scientificName"),
+        field('index="1" default="absent"', "occurrenceStatus"),
+        field('index="2"', "decimalLatitude"),
+        field('index="3"', "decimalLongitude"),
+    ]
+    with zipfile.ZipFile(tmp_path / "archive.zip", "w") as archive:
+        archive.writestr("meta.xml", META.format("".join(fields)))
+        archive.writestr("found.txt", "1\tpresent\t50.5\t10.5\n2\t\t51.5\t11.5\n\t\t\t\n")
+    assert cleaned(tmp_path / "archive.zip").tally == {"Aus aus": {"read": 2, "absence": 1, "kept": 1}}
+
+
+@pytest.mark.parametrize("country", ["Germany", "de", "DEU"])
+def test_the_country_shows_swapped_axes_where_the_layers_cannot(cleaned, tmp_path, country):
+    def records(x, y):
+        return [{"species": "Aus aus", "country": country, x: 8.1 + n / 2, y: 49.2 + n / 3} for n in range(8)]
+
+    all_land = globe(tmp_path / "land", 1.0)
+    assert cleaned(records("lon", "lat"), stack=all_land).status == {"Aus aus": "ok"}
+    with pytest.raises(InputError, match=r"swapped.*far from the country"):
+        cleaned(records("lat", "lon"), stack=all_land)
+
+
+def test_threads_change_no_record_s_fate(cleaned, tmp_path, monkeypatch, request):
+    monkeypatch.setattr("rangecast.base.delimited.BLOCK_BYTES", 2**12)
+    monkeypatch.setattr("rangecast.records.reading.BATCH_ROWS", 300)
+    simulate_records(demo_world(), np.random.default_rng(0)).write_csv(tmp_path / "gbif.csv", separator="\t")
+    alone = cleaned(tmp_path / "gbif.csv")
+    request.getfixturevalue("three_threads")
+    threaded = cleaned(tmp_path / "gbif.csv")
+    assert (threaded.tally, threaded.roster) == (alone.tally, alone.roster)
+
+
+def test_too_many_species_to_model_are_refused(cleaned, monkeypatch):
+    roster = cleaned([{"species": name, "x": x, "y": 50.5} for name in ("A a", "B b") for x in (10.5, 11.5)]).roster
+    assert modelled_folders(roster) == ["A_a", "B_b"]
+    monkeypatch.setattr("rangecast.records.roster.MAX_MODELLED", 1)
+    with pytest.raises(InputError, match="2 species would be modelled, and the limit is 1"):
+        modelled_folders(roster)
 
 
 def test_a_database_gives_its_table_of_records_or_a_query_s(cleaned, tmp_path):

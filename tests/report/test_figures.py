@@ -124,7 +124,14 @@ def test_a_scenario_shows_gains_far_from_the_records_and_names_the_novel_layer(t
 
 def explanation(layers, values, shap):
     responses = [Response(np.unique(column), np.linspace(0, 1, len(np.unique(column)))) for column in values.T]
-    return Explanation(layers, values, np.arange(len(values)) % 2 == 0, shap, 0.5, responses)
+    return Explanation(
+        layers,
+        values,
+        np.arange(len(values)) % 2 == 0,
+        shap,
+        0.5,
+        {layer.name: response for layer, response in zip(layers, responses)},
+    )
 
 
 def test_layers_are_ranked_and_keep_their_units_and_class_names():

@@ -112,8 +112,10 @@ def test_a_second_run_is_refused_and_a_killed_one_needs_no_clean_up(project):
 
 
 def test_a_job_that_outlives_its_run_holds_back_the_next(project):
-    # A job with two threads is a process of its own, which the run's death does not end.
-    first, job = project.start_and_hold("--cores", "2", "--set-threads", "train=2")
+    # With no room for a socket's path, each job is a process of its own, which the run's death does not end.
+    (deep := project / ("deep" * 30)).mkdir()
+    project.environment["TMPDIR"] = str(deep)
+    first, job = project.start_and_hold()
     first.send_signal(signal.SIGKILL)
     first.wait()
     second = project.start()

@@ -1,11 +1,13 @@
 import runpy
+import subprocess
+import sys
 
 import pytest
 import yaml
 
 from rangecast.base.errors import InputError
 from rangecast.base.home import WORKFLOW
-from rangecast.config import PRESETS, find_files, load_config, read_config
+from rangecast.config import PRESETS, load_config, read_config
 
 
 @pytest.mark.parametrize(
@@ -54,11 +56,25 @@ def test_a_key_given_twice_is_refused(tmp_path):
         read_config(tmp_path)
 
 
-def test_brackets_in_a_path_are_no_pattern(tmp_path):
-    (tmp_path / "a [1].csv").touch()
-    assert find_files([str(tmp_path / "a [1].csv")], "key") == [str(tmp_path / "a [1].csv")]
-    with pytest.raises(InputError, match="key: no file matches"):
-        find_files([str(tmp_path / "*.tif")], "key")
+def test_snakemake_itself_refuses_a_key_given_twice(tmp_path):
+    (tmp_path / "config.yaml").write_text("seed: 1\nseed: 2\n")
+    command = [sys.executable, "-m", "snakemake", "-n", "-s", WORKFLOW / "Snakefile", "-d", tmp_path]
+    done = subprocess.run([*command, "--configfile", tmp_path / "config.yaml"], capture_output=True, text=True)
+    assert done.returncode and "`seed` is given twice" in done.stdout + done.stderr
+
+
+def test_other_species_as_predictors_get_models_that_take_them():
+    assert load_config({"cooccurrence": True}).models == ["dnn", "maxent", "trees"]
+    assert load_config({"cooccurrence": True, "preset": "rademaker_global"}).models == ["dnn"]
+    with pytest.raises(InputError, match="none of `models` takes `cooccurrence`"):
+        load_config({"cooccurrence": True, "models": ["gp"]})
+
+
+def test_a_target_that_the_config_gives_nothing_names_the_missing_key(tmp_path, run_workflow):
+    (tmp_path / "a.csv").touch()
+    config = {"indicators": {"study": {"table": "a.csv", "metadata": "a.csv", "class_column": "c"}}}
+    done = run_workflow(tmp_path, config, "records", check=False)
+    assert done.returncode and "the config has no `occurrences`" in done.stderr
 
 
 def test_the_reference_and_the_schema_are_up_to_date():

@@ -1,5 +1,6 @@
 """Text tables, read as a stream so that a file may be far larger than memory."""
 
+import codecs
 import csv
 import io
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -15,6 +16,7 @@ import pyarrow.csv
 
 from rangecast.base.errors import InputError
 from rangecast.base.header import HEAD_ROWS, Row, column_names, find_header, matches, usual_width
+from rangecast.base.pieces import side_by_side, slices
 
 SEPARATORS = "\t;,| "  # in order of preference: a comma may also be a decimal mark
 BLOCK_BYTES = 2**22
@@ -90,22 +92,34 @@ def _read_plain(stream: IO[bytes], layout: Layout, wanted: Sequence[int]) -> Ite
     """Without quoting, a line is a row. Polars is then twice as fast, but would pad a short row without a word."""
     schema = pl.Schema({str(number): pl.String for number in range(len(layout.names))})
     scan = partial(pl.scan_csv, has_header=False, separator=layout.separator, quote_char=None, schema=schema)
-    # Fresh memory for each block would cost as much as parsing it.
-    buffer, is_separator = memoryview(bytearray(BLOCK_BYTES)), np.empty(BLOCK_BYTES + MAX_ROW_BYTES, bool)
-    lines = len([stream.readline() for _ in range(layout.skipped_lines)])
-    while size := cast(io.BufferedIOBase, stream).readinto(buffer):
-        block = b"".join((buffer[:size], stream.readline(MAX_ROW_BYTES)))
-        found = np.equal(np.frombuffer(block, np.uint8), ord(layout.separator), out=is_separator[: len(block)])
-        rows = pl.DataFrame()
+
+    def parse(block: bytes) -> tuple[bytes, pl.DataFrame | None]:
         with suppress(pl.exceptions.PolarsError):
             rows = scan(block).select(map(str, wanted)).collect(engine="in-memory")
-        if len(rows) and np.count_nonzero(found) == len(rows) * (len(schema) - 1):
-            yield rows
-            lines += len(rows)
-        else:
+            if len(rows) and _count(block, layout.separator) == len(rows) * (len(schema) - 1):
+                return block, rows
+        return block, None
+
+    lines = len([stream.readline() for _ in range(layout.skipped_lines)])
+    for block, rows in side_by_side(parse, _blocks(stream)):
+        if rows is None:
             yield from _read_checked(io.BytesIO(block), replace(layout, skipped_lines=0), wanted, lines)
-            lines += block.count(b"\n")
-        del block
+        else:
+            yield rows
+        lines += block.count(b"\n") if rows is None else len(rows)
+
+
+def _blocks(stream: IO[bytes]) -> Iterator[bytes]:
+    """Stretches of whole lines."""
+    buffer = memoryview(bytearray(BLOCK_BYTES))  # fresh memory for each read would cost as much as parsing it
+    while size := cast(io.BufferedIOBase, stream).readinto(buffer):
+        yield b"".join((buffer[:size], stream.readline(MAX_ROW_BYTES)))
+
+
+def _count(block: bytes, character: str) -> int:
+    """Many times faster than `bytes.count` for a character that is common."""
+    codes = np.frombuffer(block, np.uint8)
+    return sum(int(np.count_nonzero(codes[part] == ord(character))) for part in slices(len(codes), 2**17))
 
 
 def _read_checked(stream: IO[bytes], layout: Layout, wanted: Sequence[int], above: int = 0) -> Iterator[pl.DataFrame]:
@@ -137,25 +151,19 @@ def _read_checked(stream: IO[bytes], layout: Layout, wanted: Sequence[int], abov
     included = list(dict.fromkeys(kept + watched))
     converting = pyarrow.csv.ConvertOptions(
         include_columns=included,
-        column_types=dict.fromkeys(included, pa.binary()),
+        column_types=dict.fromkeys(included, pa.string()),
         null_values=[""],
         strings_can_be_null=True,
     )
+    # A stray byte in a remark must not cost the whole file, so it becomes the replacement character.
+    decode = codecs.getincrementaldecoder("utf-8")("replace").decode
+    text = pa.TransformInputStream(pa.PythonFile(stream, "r"), lambda part: decode(bytes(part), not len(part)).encode())
     try:
-        for batch in pyarrow.csv.open_csv(stream, reading, parsing, converting):
-            frame = _decoded(pl.DataFrame(batch))
+        for batch in pyarrow.csv.open_csv(text, reading, parsing, converting):
+            frame = pl.DataFrame(batch)
             if watched and len(lost := frame[watched[0]].filter(frame[watched[0]].str.contains(swallowed_row))):
                 raise InputError(f"a quotation mark is never closed, before {lost[0][:60]!r}")
             yield frame.select(kept)
     except pa.ArrowInvalid as error:
         if not str(error).startswith(("Empty CSV", "Could not skip")):  # a header alone is a table without rows
             raise InputError(faults[0] if faults else f"cannot be read as a table ({error})") from None
-
-
-def _decoded(raw: pl.DataFrame) -> pl.DataFrame:
-    """A stray byte in a remark must not cost the whole file, so it becomes the replacement character."""
-    try:
-        return raw.cast(pl.String)
-    except pl.exceptions.PolarsError:
-        text = {cells.name: [cell and cell.decode(errors="replace") for cell in cells] for cells in raw}
-        return pl.DataFrame(text, schema=dict.fromkeys(text, pl.String))

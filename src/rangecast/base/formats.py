@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import lzma
+import os
 import sqlite3
 import zipfile
 import zlib
@@ -20,6 +21,8 @@ from rangecast.base.errors import InputError
 from rangecast.base.header import HEAD_ROWS, column_names, find_header, matches
 
 BATCH_ROWS = 200_000
+# Rows are estimated from this much of a file, and a file well past its limit is refused on that alone.
+SAMPLE_BYTES, ESTIMATE_MARGIN = 2**23, 1.25
 _COMPRESSED: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh9": bz2.open, b"\xfd7zXZ": lzma.open}
 _DAMAGE = (OSError, EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, sqlite3.Error, NotImplementedError)
 
@@ -29,8 +32,9 @@ class Table:
     path: Path
     columns: list[str]
     read: Callable[[Sequence[int]], Iterator[pl.DataFrame]]  # the columns at these positions, in this order
+    likely_rows: Callable[[], int] = int  # without reading them; 0 where that cannot be told
 
-    def batches(self, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
+    def batches(self, columns: Sequence[str], most_rows: int) -> Iterator[pl.DataFrame]:
         """These columns as text, a stretch of rows at a time."""
         position = {name: number for number, name in enumerate(self.columns)}
         wanted = set(columns)
@@ -38,7 +42,12 @@ class Table:
             for number, name in enumerate(self.columns):
                 if position[name] != number and name in wanted:
                     raise InputError(f"has two columns named {name!r}")
+            limit, rows = f"the limit for a table of this kind and width is {most_rows:,}", 0
+            if (likely := self.likely_rows()) > ESTIMATE_MARGIN * most_rows:
+                raise InputError(f"has about {float(f'{likely:.2g}'):,.0f} rows, and {limit}")
             for batch in self.read([position[name] for name in columns]):
+                if (rows := rows + len(batch)) > most_rows:
+                    raise InputError(f"has too many rows: {limit}")
                 batch.columns = list(columns)
                 yield batch
 
@@ -73,7 +82,18 @@ def open_table(path: Path, expected: Collection[str] = (), part: str | None = No
 
 
 def text_table(path: Path, opener: Opener, layout: Layout) -> Table:
-    return Table(path, layout.names, partial(read_batches, opener, layout))
+    return Table(path, layout.names, partial(read_batches, opener, layout), partial(_likely_lines, path, opener))
+
+
+def _likely_lines(path: Path, opener: Opener) -> int:
+    with opener() as stream:
+        sample = stream.read(SAMPLE_BYTES)
+        if isinstance(stream, zipfile.ZipExtFile):
+            with zipfile.ZipFile(path) as archive:
+                share = len(sample) / archive.getinfo(stream.name).file_size
+        else:  # of the file as it is stored, compressed or not
+            share = os.lseek(stream.fileno(), 0, os.SEEK_CUR) / path.stat().st_size
+    return round(sample.count(b"\n") / share)
 
 
 def open_member(path: Path, member: str) -> IO[bytes]:
@@ -148,7 +168,7 @@ def _parquet(path: Path) -> Table:
     def read(wanted: Sequence[int]) -> Iterator[pl.DataFrame]:
         return iter(file.select(column(names[n]) for n in wanted).collect_batches(chunk_size=BATCH_ROWS))
 
-    return Table(path, column_names(names), read)
+    return Table(path, column_names(names), read, lambda: file.select(pl.len()).collect().item())
 
 
 def _database(path: Path, expected: Collection[str], part: str | None, query: str | None) -> Table:

@@ -16,7 +16,9 @@ import numpy as np
 
 from rangecast.base.errors import InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+# Classes that format 1 names by another module.
+MOVED = {"models.encoding.Encoding": "layers.encoding.Encoding"}
 # A member of a zip file costs far more to open than a small array does to read, so small arrays share one.
 SMALL_BYTES = 2**18
 T = TypeVar("T")
@@ -76,7 +78,7 @@ def load(path: Path, expected: type[T]) -> T:
             case {"mapping": mapping}:
                 return {key: rebuild(item) for key, item in mapping.items()}
             case {"type": kind, "fields": fields}:
-                if (cls := _dataclass(kind)) is None:
+                if (cls := _dataclass(MOVED.get(kind, kind))) is None:
                     raise InputError(f"{path}: holds an unknown kind of object, {kind}")
                 return cls(**{key: rebuild(item) for key, item in fields.items()})
             case list():

@@ -1,7 +1,7 @@
 """Users' tables, read as people save them, and tables written for them."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Protocol
 
@@ -13,8 +13,10 @@ from rangecast.base.formats import open_table
 from rangecast.base.header import UNNAMED
 from rangecast.base.names import column_key
 from rangecast.base.numerals import ambiguous, decimal_marks, is_missing, to_coordinates, to_numbers
+from rangecast.base.wording import listing
 
 MAX_CELLS = 300_000_000
+TOTALS = ("total", "totals", "grandtotal", "sum")
 AXES = {
     "x": ("decimalLongitude", "longitude", "lon", "long", "lng", "longitude_dd", "lon_dd", "long_dd", "x", "easting"),
     "y": ("decimalLatitude", "latitude", "lat", "latitude_dd", "lat_dd", "y", "northing"),
@@ -22,6 +24,7 @@ AXES = {
 COORDINATE_NAMES = (*AXES["x"], *AXES["y"])
 # As in `Longitude (°E)` and `x_coord`. Degrees west or south would change the sign, so they are not among these.
 _AXIS_SUFFIX = re.compile(r"(?i)\s*[(\[](°\s*[EN]?|deg|(decimal )?degrees|dd|wgs.?84|m)[)\]]$|[\W_]*coord(inate)?$")
+_DASHES = re.compile(r"[-=_:\s\u2013\u2014]+")
 
 
 class HasColumns(Protocol):
@@ -29,17 +32,14 @@ class HasColumns(Protocol):
     def columns(self) -> list[str]: ...
 
 
-def read_table(path: Path, expected: Collection[str] = ()) -> pl.DataFrame:
+def read_table(path: Path, expected: Collection[str] = (), part: str | None = None) -> pl.DataFrame:
     """All cells as text, null where empty. `expected` column names help to tell the header from titles above it.
 
     Empty rows and totals are left out. A nameless column is called `unnamed_1` and so on, or left out if empty.
     """
-    table = open_table(Path(path), expected)
-    batches, cells = [pl.DataFrame(schema=dict.fromkeys(table.columns, pl.String))], 0
-    for batch in table.batches(table.columns):
-        batches.append(batch)
-        if (cells := cells + batch.height * batch.width) > MAX_CELLS:
-            raise InputError(f"{path}: has more than {MAX_CELLS:,} cells, the limit for a table that is read whole")
+    table = open_table(Path(path), expected, part)
+    empty = pl.DataFrame(schema=dict.fromkeys(table.columns, pl.String))
+    batches = [empty, *table.batches(table.columns, MAX_CELLS // len(table.columns))]
     frame = data_rows(stripped(pl.concat(batches, rechunk=True)))
     return frame.drop(name for name in frame.columns if name.startswith(UNNAMED) and not frame[name].count())
 
@@ -49,11 +49,13 @@ def stripped(frame: pl.DataFrame) -> pl.DataFrame:
 
 
 def data_rows(frame: pl.DataFrame) -> pl.DataFrame:
-    """Without empty rows, and without a spreadsheet's row of totals at the end."""
+    """Without empty rows, a line of dashes under the header, and a spreadsheet's row of totals at the end."""
     if all(cells.has_nulls() for cells in frame):
         frame = frame.filter(pl.any_horizontal(pl.all().is_not_null()))
+    if len(frame) and _DASHES.fullmatch("".join(filter(None, frame.row(0)))):
+        frame = frame[1:]
     label = next(filter(None, frame.row(-1)), "") if len(frame) else ""
-    return frame[:-1] if column_key(label) in ("total", "totals", "grandtotal", "sum") else frame
+    return frame[:-1] if column_key(label) in TOTALS else frame
 
 
 def find_column(frame: HasColumns, *names: str) -> str | None:
@@ -65,7 +67,7 @@ def find_column(frame: HasColumns, *names: str) -> str | None:
 
 def require_column(frame: HasColumns, path: Path, *names: str, advice: str = "") -> str:
     if (column := find_column(frame, *names)) is None:
-        listed = ", ".join(frame.columns[:30]) + ", ..." * (len(frame.columns) > 30)
+        listed = listing(frame.columns)
         raise InputError(f"{path}: has no column named {' or '.join(names[:3])}; it has {listed}. {advice}".strip())
     return column
 
@@ -106,9 +108,14 @@ def coordinates(frame: pl.DataFrame, path: Path, columns: Mapping[str, str] = {}
     return np.column_stack([_complete(to_coordinates(pair[n], _decimal_mark(pair, n)), pair[n], path) for n in names])
 
 
-def write_table(path: Path, frame: pl.DataFrame) -> None:
-    """A CSV in which no text can be taken for a formula, and NaN is an empty cell."""
+def write_table(path: Path, table: pl.DataFrame | Iterable[pl.DataFrame]) -> None:
+    """A CSV in which no text can be taken for a formula, and NaN is an empty cell. A long one may come in pieces."""
+    with Path(path).open("wb") as file:
+        for number, frame in enumerate([table] if isinstance(table, pl.DataFrame) else table):
+            _harmless(frame).write_csv(file, include_header=not number)
 
+
+def _harmless(frame: pl.DataFrame) -> pl.DataFrame:
     def as_text(text: pl.Expr) -> pl.Expr:
         risky = text.str.contains(r"^(\s*[=+\-@]|[\t\r])") & text.cast(pl.Float64, strict=False).is_null()
         return pl.when(risky).then("'" + text).otherwise(text).name.keep()
@@ -116,7 +123,7 @@ def write_table(path: Path, frame: pl.DataFrame) -> None:
     texts = pl.col(pl.String, pl.Categorical, pl.Enum).cast(pl.String)
     safe = frame.with_columns(as_text(texts), pl.col(pl.Float32, pl.Float64).fill_nan(None))
     safe.columns = pl.DataFrame({"name": frame.columns}).select(as_text(pl.col("name")))["name"].to_list()
-    safe.with_columns(pl.col(pl.String).replace("", None)).write_csv(path)
+    return safe.with_columns(pl.col(pl.String).replace("", None))
 
 
 def _decimal_mark(frame: pl.DataFrame, column: str) -> str | None:

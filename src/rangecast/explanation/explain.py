@@ -12,6 +12,7 @@ from rangecast.sampling.sample import Sample
 
 EXPLAINED_ROWS = 200
 REFERENCE_ROWS = 100
+CURVE_LAYERS = 6
 CURVE_POINTS = 30
 CURVE_ROWS = 30
 
@@ -31,11 +32,15 @@ class Explanation:
     presence: np.ndarray
     shap: np.ndarray  # like `values`; a row sums to its suitability minus `base`
     base: float
-    responses: list[Response]  # one per layer
+    responses: dict[str, Response]  # by name, of the layers that are `leading`
 
     @property
     def importance(self) -> np.ndarray:
         return np.abs(self.shap).mean(axis=0)
+
+    def leading(self, count: int = CURVE_LAYERS) -> np.ndarray:
+        """The columns of the most important layers."""
+        return np.argsort(-self.importance, kind="stable")[:count]
 
 
 def explain(model: Model, sample: Sample, seed: int) -> Explanation:
@@ -52,9 +57,11 @@ def explain(model: Model, sample: Sample, seed: int) -> Explanation:
     exact = [p.shap(values, reference) for p in model.fit.mapped if isinstance(p, SelfExplaining)]
     shap = np.mean(exact, axis=0) if exact else permutation_shap(model.fit.predict, values, reference, rng)
     typical = sample.places.values[present[:CURVE_ROWS]]
-    responses = [_response(model.fit, typical, column, _range_of(model, column)) for column in range(len(model.layers))]
     base = float(model.fit.predict(reference).mean())
-    return Explanation(model.layers, values, sample.presence[rows], shap, base, responses)
+    explained = Explanation(model.layers, values, sample.presence[rows], shap, base, {})
+    for column in explained.leading():
+        explained.responses[model.layers[column].name] = _response(model.fit, typical, column, _range_of(model, column))
+    return explained
 
 
 def _range_of(model: Model, column: int) -> np.ndarray:

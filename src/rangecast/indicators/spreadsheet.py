@@ -13,7 +13,8 @@ from rangecast.base.formats import open_table
 from rangecast.base.header import UNNAMED
 from rangecast.base.names import column_key
 from rangecast.base.numerals import is_missing, to_numbers
-from rangecast.base.tables import numbers, stripped
+from rangecast.base.tables import TOTALS, numbers, stripped
+from rangecast.base.wording import listing
 from rangecast.indicators.abundance import Abundance
 from rangecast.indicators.metadata import Metadata
 from rangecast.indicators.taxonomy import RANKS, WHOLE, lineages_in
@@ -21,8 +22,7 @@ from rangecast.indicators.taxonomy import RANKS, WHOLE, lineages_in
 # Columns that hold no abundances, even if they hold numbers.
 ID_NAMES = ("otuid", "otu", "asv", "featureid", "taxon", "species", "sample", "sampleid", "group", "site", "plot", "id")
 OTHER_NAMES = ("label", "numotus", "confidence", "#")
-TOTALS = ("total", "totals", "sum", "grandtotal")
-MAX_COLUMNS = 200_000
+MAX_COLUMNS, MAX_CELLS = 200_000, 4_000_000_000
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def read_spreadsheet(path: Path, metadata: Metadata) -> Abundance:
     if best is not None:
         expected = {best, *metadata.columns.values()}
         unused = [name for name in sheet.labels.columns if name not in expected and column_key(name) not in OTHER_NAMES]
-        notes = [f"Columns of {path.name} that are not taxa: {', '.join(unused[:10])}."] if unused else []
+        notes = [f"Columns of {path.name} that are not taxa: {listing(unused, 10)}."] if unused else []
         return Abundance(sheet.values, axes[best], sheet.columns, {}, notes)
     if list(known.values()).count(known[None]) > 1:
         raise InputError(f"{path}: its rows and its columns both match the sample ids; give the taxa other names")
@@ -66,7 +66,7 @@ def _read_sheet(path: Path, metadata: Metadata) -> Sheet:
     table = open_table(path, ("numOtus", "#OTU ID", "taxonomy"))
     if len(table.columns) > MAX_COLUMNS:
         raise InputError(f"{path}: has more than {MAX_COLUMNS:,} columns; turn it round or convert it to BIOM")
-    batches = (batch for batch in table.batches(table.columns) if batch.height)
+    batches = (batch for batch in table.batches(table.columns, MAX_CELLS // len(table.columns)) if batch.height)
     if (first := next(batches, None)) is None:
         raise InputError(f"{path}: has no rows")
     named = _label_columns(first, metadata, own_metadata=path.samefile(metadata.path))

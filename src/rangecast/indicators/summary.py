@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from rangecast.base.wording import listing
 from rangecast.indicators.settings import Study
 from rangecast.indicators.study import Findings
 from rangecast.indicators.survey import USED, Survey
@@ -62,7 +63,7 @@ def _sample_notes(survey: Survey, study: Study) -> list[str]:
     )
     notes = [f"{len(survey.design.labels)} samples were compared: {sizes}.", *survey.notes]
     for (reason,), left in survey.fates.filter(~USED).group_by("status", maintain_order=True):
-        examples = ", ".join(left["sample"].head(3).str.head(40)) + ", ..." * (len(left) > 3)
+        examples = listing(left["sample"].str.head(40).to_list(), 3)
         notes.append(f"Left out, {reason}: {len(left)} ({examples}).")
     totals = survey.fates.filter(USED).group_by("class", maintain_order=True).agg(pl.col("total").median())
     medians = ", ".join(f"{total:,.6g} in class {name}" for name, total in totals.sort("class").rows())

@@ -7,9 +7,8 @@ from pathlib import Path
 import polars as pl
 
 from rangecast.base.errors import InputError
-from rangecast.base.formats import open_table
 from rangecast.base.names import species_key
-from rangecast.base.tables import find_column, stripped
+from rangecast.base.tables import find_column, read_table
 from rangecast.indicators.biom import artifact_member
 
 WHOLE = ("taxonomy", "Consensus Lineage", "lineage", "taxon")
@@ -37,9 +36,7 @@ def lineages_in(frame: pl.DataFrame, id_column: str) -> dict[str, str]:
 
 
 def read_taxonomy(path: Path, taxa: Collection[str]) -> dict[str, str]:
-    table = open_table(path, (*WHOLE, *RANKS), artifact_member(path, "taxonomy.tsv", "FeatureData[Taxonomy]"))
-    frame = pl.concat([pl.DataFrame(schema=dict.fromkeys(table.columns, pl.String)), *table.batches(table.columns)])
-    frame = stripped(frame)
+    frame = read_table(path, (*WHOLE, *RANKS), artifact_member(path, "taxonomy.tsv", "FeatureData[Taxonomy]"))
     by_key = {species_key(taxon): taxon for taxon in taxa}
     known = {ids.name: len(by_key.keys() & map(species_key, ids.drop_nulls())) for ids in frame}
     id_column = max(known, key=known.__getitem__)

@@ -1,14 +1,15 @@
 """Gaussian kernels around some centres (Nyström's approximation), in a form that one matrix product evaluates."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
+from rangecast.base.pieces import slices
+
 # Rows at a time, to stay in the processor's cache.
 BATCH = 512
-# Further out a bump is nothing, and smaller floats than exp of this are slow.
-FLOOR = np.float32(-30)
+# Further out a bump is nothing, and smaller floats than 2 to this power are slow.
+FLOOR = -43
 # Directions of a kernel that are weaker than this hold mostly rounding error.
 MIN_EIGENVALUE = 3e-3
 
@@ -34,15 +35,12 @@ def gaussian_term(centres: np.ndarray, inverse_lengths: np.ndarray, amplitude: f
 def sum_bumps(x: np.ndarray, exponents: np.ndarray, heights: np.ndarray) -> np.ndarray:
     """For each row of `x`, the bumps times `heights`, which has a row per bump."""
     total = np.empty((len(x), *heights.shape[1:]), np.float32)
-    for rows in _batches(len(x)):
-        bumps = _powers(x[rows]) @ exponents
-        total[rows] = np.exp(np.maximum(bumps, FLOOR, out=bumps), out=bumps) @ heights
+    in_bits = exponents * np.float32(np.log2(np.e))  # `exp2` takes half the time of `exp`, as `clip` does of `maximum`
+    for rows in slices(len(x), BATCH):
+        bumps = _powers(x[rows]) @ in_bits
+        total[rows] = np.exp2(bumps.clip(FLOOR, np.inf, out=bumps), out=bumps) @ heights
     return total
 
 
 def _powers(x: np.ndarray) -> np.ndarray:
     return np.hstack([x, x * x, np.ones((len(x), 1), x.dtype)])
-
-
-def _batches(rows: int) -> Iterator[slice]:
-    return (slice(start, start + BATCH) for start in range(0, rows, BATCH))

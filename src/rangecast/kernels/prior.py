@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from rangecast.kernels.bumps import Term, gaussian_term
+from rangecast.layers.encoding import Encoding, learn_encoding
 from rangecast.layers.stack import Layer
-from rangecast.models.encoding import Encoding, learn_encoding
 from rangecast.sampling.contrast import Contrast, Run, draw
 
 # Standard deviations of the log-odds' parts: slopes, each layer's own curve, and a surface over all layers.

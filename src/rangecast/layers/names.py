@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rangecast.base.errors import InputError
+from rangecast.base.wording import listing
 
 # Each finds a bioclimatic variable's number; the first that matches decides.
 _BIOCLIM = [
@@ -51,7 +52,3 @@ def find_layer(wanted: str, names: Sequence[str], key: str) -> str:
 
 def find_layers(wanted: Sequence[str], names: Sequence[str], key: str) -> set[str]:
     return {find_layer(name, names, key) for name in wanted}
-
-
-def listing(names: Sequence[str], most: int = 25) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

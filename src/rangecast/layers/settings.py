@@ -10,6 +10,9 @@ from rangecast.base.section import Names, Section
 class Predictors(Section):
     rasters: Names = Field(default=[], description="Raster files or glob patterns: anything that GDAL reads.")
     table: str | None = Field(default=None, description="A table of background points with their predictor values.")
+    coordinates: bool = Field(
+        default=True, description="With a table, models also learn from the coordinates; `false` for other climates."
+    )
     use: Names = Field(default=[], description="The layers or columns to use, by name; by default all.")
     categorical: Names = Field(default=[], description="Layers whose values are classes.")
     grid: str | None = Field(

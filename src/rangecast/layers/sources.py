@@ -11,14 +11,12 @@ from rasterio.crs import CRS
 from rasterio.errors import CRSError, NotGeoreferencedWarning, RasterioIOError
 
 from rangecast.base.errors import InputError
+from rangecast.base.files import is_side_file
 from rangecast.layers.names import bioclim_number, find_layer, find_layers, natural_key
 from rangecast.layers.settings import Predictors
-from rangecast.layers.stack import Grid
+from rangecast.layers.stack import MAX_LAYERS, Grid
 
-MAX_LAYERS = 2000
-# What a pattern such as `layers/*` finds beside the rasters.
-COMPANIONS = {".aux", ".clr", ".cpg", ".dbf", ".gri", ".hdr", ".ovr", ".prj", ".qml", ".stx", ".tfw", ".xml"}
-DOCUMENTS = {".csv", ".json", ".md", ".pdf", ".txt"}
+TABLES = (".csv", ".json")
 
 
 @dataclass
@@ -59,7 +57,7 @@ def predictor_sources(files: Sequence[Path], settings: Predictors) -> list[Sourc
 
 def list_sources(files: Sequence[Path], crs: str | None) -> list[Source]:
     """`crs` is taken for files that state none."""
-    rasters = [file for file in files if file.suffix.lower() not in COMPANIONS | DOCUMENTS] or files
+    rasters = [file for file in files if not is_side_file(file) and file.suffix.lower() not in TABLES] or files
     sources: list[Source] = []
     for file in rasters:
         sources += _sources_in(file, crs)

@@ -11,9 +11,11 @@ from typing import Literal
 
 import numpy as np
 
+from rangecast.base.pieces import slices
 from rangecast.base.storage import load
 
 Role = Literal["environment", "coordinate", "neighbour"]
+MAX_LAYERS = 2000
 ARRAY_TYPES = {"values": "float32", "xy": "float64", "area": "float32", "cell": "int64"}
 
 
@@ -107,9 +109,8 @@ class Stack:
     def places(self, sites: np.ndarray) -> Places:
         return Places(sites, self.take("xy", sites), self.take("values", sites))
 
-    def chunks(self, start: int = 0, stop: int | None = None, size: int = 2**16) -> Iterator[slice]:
-        stop = self.size if stop is None else stop
-        return (slice(first, min(first + size, stop)) for first in range(start, stop, size))
+    def chunks(self, size: int = 2**16) -> Iterator[slice]:
+        return slices(self.size, size)
 
 
 def append_rows(folder: Path, **arrays: np.ndarray) -> None:

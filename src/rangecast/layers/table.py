@@ -14,10 +14,11 @@ from rangecast.base.names import column_key, species_key, tidy_name
 from rangecast.base.numerals import is_missing, to_numbers
 from rangecast.base.storage import save
 from rangecast.base.tables import COORDINATE_NAMES, coordinate_columns, coordinates, find_column, numbers, read_table
+from rangecast.base.wording import listing
 from rangecast.layers.fills import is_fill
-from rangecast.layers.names import bioclim_number, find_layers, listing, natural_key
+from rangecast.layers.names import bioclim_number, find_layers, natural_key
 from rangecast.layers.settings import Predictors
-from rangecast.layers.stack import Header, Layer, append_rows
+from rangecast.layers.stack import MAX_LAYERS, Header, Layer, append_rows
 from rangecast.layers.survey import EXACT, MAX_CLASSES, Survey
 from rangecast.layers.units import bioclim_units
 
@@ -31,7 +32,6 @@ NOT_PREDICTORS = {
 # With more than two values these are something else, such as lead in the soil.
 _RESPONSES = {"occ", "presence", "pa", "pb"}
 _NUMBERING = re.compile(r"(?i)^(unnamed|\.\.\.)|(id|(\b|_)(no|nr|number))$")
-_COORDINATES = [Layer("x", role="coordinate"), Layer("y", role="coordinate")]
 
 
 def stack_table(path: Path, settings: Predictors, named: Mapping[str, str], folder: Path) -> None:
@@ -41,7 +41,8 @@ def stack_table(path: Path, settings: Predictors, named: Mapping[str, str], fold
         raise InputError(f"{path}: has a header, but no rows")
     xy = coordinates(frame, path, named)
     layers = _layers_of(frame, path, settings, named)
-    values = layer_values(frame, [*layers, *_COORDINATES], xy, path)
+    axes = [Layer(axis, role="coordinate", given_to=None if settings.coordinates else []) for axis in "xy"]
+    values = layer_values(frame, [*layers, *axes], xy, path)
     complete = np.isfinite(values).all(axis=1)
     if not complete.any():
         raise InputError(f"{path}: has no row with coordinates and a value for every predictor")
@@ -63,7 +64,7 @@ def stack_table(path: Path, settings: Predictors, named: Mapping[str, str], fold
         layer.unit = "" if layer.categorical else unit
     rows = np.arange(survey.size)
     append_rows(folder, values=values[complete], xy=xy[complete], area=np.ones(len(rows)), cell=rows)
-    save(folder / "header.npz", Header([*layers, *_COORDINATES], None, survey.size, notes))
+    save(folder / "header.npz", Header([*layers, *axes], None, survey.size, notes))
 
 
 def layer_values(frame: pl.DataFrame, layers: Sequence[Layer], xy: np.ndarray, path: Path) -> np.ndarray:
@@ -95,6 +96,8 @@ def _layers_of(frame: pl.DataFrame, path: Path, settings: Predictors, named: Map
     }
     if not names:
         raise InputError(f"{path}: has no predictor columns beside {listing(frame.columns)}")
+    if len(names) > MAX_LAYERS:
+        raise InputError(f"{path}: has {len(names):,} predictors, and the limit is {MAX_LAYERS:,}")
     layers = []
     for name in sorted(names, key=natural_key):
         text = _distinct(frame[name])

@@ -1,15 +1,23 @@
 """The units of bioclimatic layers, which files seldom state, told from their values."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 
+from rangecast.layers.names import words
+
 TEMPERATURES = {1, 2, 5, 6, 7, 8, 9, 10, 11}
+TEMPERATURE_WORD = re.compile(r"temp(erature)?|sst|mat|t(min|max|mean|avg|ann|as|asmin|asmax)")
 PRECIPITATION = {12, 13, 14, 16, 17, 18, 19}
 DEGREES, TENTHS = "°C", "°C \N{MULTIPLICATION SIGN} 10"
 SEASONALITY = {DEGREES: "°C \N{MULTIPLICATION SIGN} 100", TENTHS: "°C \N{MULTIPLICATION SIGN} 1000"}
 SPELLINGS = dict.fromkeys(("degc", "deg c", "deg_c", "celsius", "degrees_celsius", "degree_celsius"), DEGREES)
 SPELLINGS["percent"] = "%"
+
+
+def is_temperature(name: str, bioclim: int | None) -> bool:
+    return bioclim in TEMPERATURES or any(TEMPERATURE_WORD.fullmatch(word) for word in words(name))
 
 
 def tidy_unit(stated: str) -> str:

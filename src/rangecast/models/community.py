@@ -1,15 +1,15 @@
 """One neural network for all species, with shared hidden layers and an output per species."""
 
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field
 
 from rangecast.base.section import Section
+from rangecast.layers.encoding import Encoding, learn_encoding
 from rangecast.models.contract import Fit
 from rangecast.models.dnn import Network, split_runs, stack_runs
-from rangecast.models.encoding import Encoding, learn_encoding
 from rangecast.networks import dense
 from rangecast.sampling.community import Community
 from rangecast.sampling.contrast import Run, draw, runs_of
@@ -29,7 +29,7 @@ class Settings(Section):
         default=[64, 64], min_length=1, description="Units in each shared hidden layer."
     )
     activation: dense.Activation = Field(default="relu", description="The hidden layers' activation.")
-    optimiser: Literal["adam", "rmsprop", "sgd"] = Field(default="adam", description="The optimiser.")
+    optimiser: dense.Optimiser = Field(default="adam", description="The optimiser.")
     learning_rate: float = Field(default=1e-3, gt=0, description="The optimiser's step size.")
     penalty: float = Field(
         default=4, ge=0, description="Penalty on the sum of squared weights, before it is divided by the records."

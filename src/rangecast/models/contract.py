@@ -9,13 +9,17 @@ them, and defines one of
 Run k must learn nothing from a species' records at the places that its folds hold out of run k.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
 import numpy as np
 
+from rangecast.base.pieces import slices
 from rangecast.layers.stack import Layer
 from rangecast.sampling.folds import Folds
+
+ROWS_AT_ONCE = 2**14
 
 
 class Predictor(Protocol):
@@ -49,12 +53,26 @@ class Fit:
         return [self.final] if self.final else self.runs
 
     def predict(self, values: np.ndarray) -> np.ndarray:
-        return np.mean([predictor.predict(values) for predictor in self.mapped], axis=0)
+        return where_complete(lambda rows: np.mean([one.predict(rows) for one in self.mapped], axis=0), values)[0]
 
-    def predict_with_spread(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Suitability, and the standard deviation of the runs."""
-        runs = np.array([run.predict(values) for run in self.runs])
-        return self.final.predict(values) if self.final else runs.mean(axis=0), runs.std(axis=0, ddof=1)
+    def predict_with_spread(self, values: np.ndarray) -> np.ndarray:
+        """Two rows: suitability, and the standard deviation of the runs."""
+
+        def both(rows: np.ndarray) -> np.ndarray:
+            runs = np.array([run.predict(rows) for run in self.runs])
+            return np.array([self.final.predict(rows) if self.final else runs.mean(axis=0), runs.std(axis=0, ddof=1)])
+
+        return where_complete(both, values, 2)
+
+
+def where_complete(function: Callable[[np.ndarray], np.ndarray], values: np.ndarray, bands: int = 1) -> np.ndarray:
+    """The function's answers, bands by places, a piece at a time. A place that lacks a layer's value gets NaN."""
+    answers = np.full((bands, len(values)), np.nan)
+    for rows in slices(len(values), ROWS_AT_ONCE):
+        complete = np.isfinite(values[rows]).all(axis=1)
+        if complete.any():
+            answers[:, rows][:, complete] = function(values[rows] if complete.all() else values[rows][complete])
+    return answers
 
 
 @runtime_checkable

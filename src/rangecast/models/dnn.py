@@ -8,8 +8,8 @@ import numpy as np
 from pydantic import Field
 
 from rangecast.base.section import Section
+from rangecast.layers.encoding import Encoding, learn_encoding
 from rangecast.models.contract import Fit, Predictor
-from rangecast.models.encoding import Encoding, learn_encoding
 from rangecast.networks import dense
 from rangecast.networks.deep_shap import deep_shap
 from rangecast.sampling.sample import Sample
@@ -23,7 +23,7 @@ class Settings(Section):
         default=[0.3, 0.5], min_length=1, description="Dropout after each hidden layer; a shorter list repeats."
     )
     activation: dense.Activation = Field(default="relu", description="The hidden layers' activation.")
-    optimiser: Literal["adam", "rmsprop", "sgd"] = Field(default="adam", description="The optimiser.")
+    optimiser: dense.Optimiser = Field(default="adam", description="The optimiser.")
     learning_rate: float = Field(default=1e-3, gt=0, description="The optimiser's step size.")
     l1: float = Field(default=0, ge=0, description="Penalty on the sum of absolute weights.")
     l2: float = Field(default=0, ge=0, description="Penalty on the sum of squared weights.")
@@ -61,7 +61,7 @@ class Network:
 
 
 def fit(sample: Sample, settings: Settings, rng: np.random.Generator) -> Fit:
-    usable = sample.fits & (sample.presence | sample.absence)
+    usable = sample.labelled
     values, presence, training = sample.places.values[usable], sample.presence[usable], sample.training[:, usable]
     encodings = [learn_encoding(values[rows], sample.layers) for rows in training]
     runs = train_networks(values, presence, training, encodings, settings, rng)

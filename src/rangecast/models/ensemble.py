@@ -8,7 +8,7 @@ from pydantic import Field, field_validator
 
 from rangecast.base.section import Section
 from rangecast.models.contract import Fit, Predictor
-from rangecast.models.registry import MODELS
+from rangecast.models.registry import known
 from rangecast.sampling.sample import Sample
 
 # A member that is nearly flat has learnt little, and is not stretched to match the others beyond this factor.
@@ -26,9 +26,7 @@ class Settings(Section):
     @field_validator("weights")
     @classmethod
     def _known_models(cls, weights: dict[str, float]) -> dict[str, float]:
-        if unknown := sorted(set(weights) - set(MODELS)):
-            raise ValueError(f"there is no model {unknown[0]!r}; choose from {', '.join(MODELS)}")
-        return weights
+        return {known(name): weight for name, weight in weights.items()}
 
 
 @dataclass

@@ -26,7 +26,14 @@ MODELS = {
     "trees": Traits(roles=("environment", "neighbour", "coordinate")),
 }
 DEFAULT_MODELS = ["community", "gp", "maxent", "trees"]
+DEFAULT_WITH_NEIGHBOURS = ["dnn", "maxent", "trees"]
 
 
 def module_of(model: str) -> ModuleType:
     return import_module(f"rangecast.models.{model}")
+
+
+def known(model: str) -> str:
+    if model not in MODELS:
+        raise ValueError(f"there is no model {model!r}; choose from {', '.join(MODELS)}")
+    return model

@@ -59,7 +59,7 @@ def assemble(members: list[Member], sample: Sample, settings: ensemble.Settings)
 
 
 def _taken_by(name: str, layers: list[Layer]) -> list[Layer]:
-    return [layer for layer in layers if layer.role in MODELS[name].roles]
+    return [layer for layer in layers if layer.role in MODELS[name].roles and layer.given_to != []]
 
 
 def _fit_for(member: Member, sample: Sample) -> Fit:

@@ -8,10 +8,10 @@ from pydantic import Field
 
 from rangecast.base.errors import InputError
 from rangecast.base.section import Section
+from rangecast.layers.encoding import Encoding
 from rangecast.layers.stack import Layer, columns_of
 from rangecast.models import community, dnn
 from rangecast.models.contract import Fit, Model
-from rangecast.models.encoding import Encoding
 from rangecast.models.training import Member, OnColumns
 from rangecast.networks import dense
 from rangecast.sampling.community import Community
@@ -52,7 +52,7 @@ def fit(sample: Sample, settings: Settings, rng: np.random.Generator, donor: obj
         dropout=[settings.dropout],
         **settings.model_dump(include={"learning_rate", "epochs", "min_steps"}),
     )
-    usable = sample.fits & (sample.presence | sample.absence)
+    usable = sample.labelled
     rows = sample.places.values[usable], sample.presence[usable], sample.training[:, usable]
     encodings, parameters = [start.encoding for start in starts], [start.parameters for start in starts]
     return Fit(dnn.train_networks(*rows, encodings, tuning, rng, parameters))

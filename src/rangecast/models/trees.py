@@ -8,9 +8,9 @@ import numpy as np
 from pydantic import Field
 
 from rangecast.base.section import Section
+from rangecast.layers.encoding import Encoding, learn_encoding
 from rangecast.layers.stack import Layer
 from rangecast.models.contract import Fit, Predictor
-from rangecast.models.encoding import Encoding, learn_encoding
 from rangecast.sampling.sample import Sample
 
 TREES_PER_RUN, TREES_ALONE = 32, 200

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rangecast.networks.engine import Optimiser, choose_device, forward, minimise, tf
+from rangecast.networks.dense import Optimiser
+from rangecast.networks.engine import choose_device, forward, minimise, tf
 
 # Dropout masks are cut from one long random sequence at random offsets; fresh bits took a third of each step.
 MASK_POOL = 2**18

@@ -9,9 +9,10 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from typing import Literal
 
 import numpy as np
+
+from rangecast.networks.dense import Optimiser
 
 # How a scheduler or a user gives a job its GPUs, and the values that give none.
 GIVEN_A_GPU = any(
@@ -41,7 +42,6 @@ logger = logging.getLogger(__name__)
 # Each fit traces its own graph, which TensorFlow would warn of.
 tf.get_logger().setLevel("ERROR")
 
-Optimiser = Literal["adam", "rmsprop", "sgd"]
 Loss = Callable[[list[tf.Tensor], tf.Tensor], tf.Tensor]
 ACTIVATIONS = {"relu": tf.nn.relu, "tanh": tf.nn.tanh, "sigmoid": tf.nn.sigmoid}
 

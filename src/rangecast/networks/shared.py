@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rangecast.networks.engine import ACTIVATIONS, Optimiser, choose_device, forward, minimise, tf
+from rangecast.networks.dense import Optimiser
+from rangecast.networks.engine import ACTIVATIONS, choose_device, forward, minimise, tf
 
 
 def train_shared(

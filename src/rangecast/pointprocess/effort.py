@@ -11,6 +11,8 @@ import numpy as np
 from scipy.sparse.linalg import LinearOperator, cg
 from scipy.special import logsumexp
 
+from rangecast.base.pieces import slices
+
 TOLERANCE = 1e-6  # the gain in log-likelihood that a further step may still promise
 MAX_STEPS = 300
 LENGTHS = 0.5 ** np.arange(40)
@@ -166,9 +168,9 @@ def _moments(x: np.ndarray, expected: np.ndarray) -> np.ndarray:
     """For each species, the sum over points of expected * x x'."""
     first, second = np.triu_indices(x.shape[1])
     sums, points = np.zeros((len(first), expected.shape[1])), max(64, PRODUCTS_AT_ONCE // len(first))
-    for start in range(0, len(x), points):
-        piece = x[start : start + points].T.copy()
-        sums += (piece[first] * piece[second]) @ expected[start : start + points]
+    for rows in slices(len(x), points):
+        piece = x[rows].T.copy()
+        sums += (piece[first] * piece[second]) @ expected[rows]
     moments = np.empty((expected.shape[1], x.shape[1], x.shape[1]))
     moments[:, first, second] = moments[:, second, first] = sums.T
     return moments

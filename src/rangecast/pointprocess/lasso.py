@@ -12,6 +12,7 @@ import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 from scipy.optimize import nnls
 
+from rangecast.base.pieces import slices
 from rangecast.pointprocess.features import Family
 
 BACKGROUND_WEIGHT = 100
@@ -107,9 +108,9 @@ def _newcomers(violation: np.ndarray, ordered: np.ndarray) -> np.ndarray:
 def _hessian(x: np.ndarray, mean: np.ndarray, curvature: np.ndarray) -> np.ndarray:
     """Of the coefficients, with the intercept at its best for each."""
     hessian, root = np.zeros((len(x), len(x))), np.sqrt(curvature)
-    for start in range(0, len(root), 1024):  # in pieces that stay in the processor's cache
-        piece = x[:, start : start + 1024] - mean[:, None]
-        piece *= root[start : start + 1024]
+    for rows in slices(len(root), 1024):  # in pieces that stay in the processor's cache
+        piece = x[:, rows] - mean[:, None]
+        piece *= root[rows]
         hessian += piece @ piece.T
     return hessian
 

@@ -1,14 +1,15 @@
 """GeoTIFFs computed strip by strip, so that memory does not grow with the raster."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 import rasterio
 from rasterio.windows import Window
 
+from rangecast.base.pieces import side_by_side, slices
 from rangecast.layers.stack import Stack, columns_of
-from rangecast.models.contract import Model
+from rangecast.models.contract import ROWS_AT_ONCE, Model
 
 TILE = 256
 
@@ -20,11 +21,13 @@ def write_raster(
     compute: Callable[[slice], Sequence[np.ndarray]],
     dtype: str = "float32",
     nodata: float = np.nan,
+    apply: Callable[..., Iterator[Sequence[np.ndarray]]] = map,
 ) -> None:
-    """`compute` gives each band's values for some rows of the stack; all other cells are nodata."""
-    grid = stack.grid
-    if grid is None:
-        raise ValueError("a predictor table has no grid to map")
+    """`compute` gives each band's values for some rows of the stack; all other cells are nodata.
+
+    `apply` may be `side_by_side` if the calls of `compute` share nothing.
+    """
+    grid = stack.require_grid()
     profile = {
         "driver": "GTiff",
         "crs": grid.crs,
@@ -45,9 +48,10 @@ def write_raster(
         for top in range(0, grid.height, TILE):
             height = min(TILE, grid.height - top)
             strip = np.full((len(bands), height * grid.width), nodata, dtype)
-            start, stop = np.searchsorted(stack.mapped("cell"), [top * grid.width, (top + height) * grid.width])
-            for rows in stack.chunks(start, stop, size=2**14):
-                strip[:, stack.read("cell", rows) - top * grid.width] = compute(rows)
+            within = stack.rows_between(top, top + height)
+            pieces = list(slices(within.stop, ROWS_AT_ONCE, within.start))
+            for rows, computed in zip(pieces, apply(compute, pieces)):
+                strip[:, stack.read("cell", rows) - top * grid.width] = computed
             raster.write(strip.reshape(-1, height, grid.width), window=Window(0, top, grid.width, height))
 
 
@@ -57,12 +61,8 @@ def suitability_bands(model: Model) -> list[str]:
 
 def suitability(model: Model, values: np.ndarray) -> np.ndarray:
     """The bands of `suitability_bands` for rows of the model's layers; NaN where a layer has no value."""
-    complete = np.isfinite(values).all(axis=1)
-    bands = np.full((1 + model.fit.has_spread, len(values)), np.nan, np.float32)
-    if complete.any():
-        predict = model.fit.predict_with_spread if model.fit.has_spread else model.fit.predict
-        bands[:, complete] = predict(values[complete])
-    return bands
+    fit = model.fit
+    return (fit.predict_with_spread(values) if fit.has_spread else fit.predict(values)[None]).astype(np.float32)
 
 
 def write_map(path: Path, model: Model, stack: Stack) -> None:
@@ -72,4 +72,5 @@ def write_map(path: Path, model: Model, stack: Stack) -> None:
         stack,
         suitability_bands(model),
         lambda rows: [*suitability(model, stack.read("values", rows)[:, columns])],
+        apply=side_by_side,
     )

@@ -1,17 +1,22 @@
 """Tables of places to predict at."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 
 from rangecast.base.errors import InputError
+from rangecast.base.pieces import side_by_side, slices
 from rangecast.base.tables import coordinates, find_column, read_table
 from rangecast.layers.locate import locate
 from rangecast.layers.stack import Layer, Stack, columns_of
 from rangecast.layers.table import layer_values
-from rangecast.models.contract import Model
+from rangecast.models.contract import ROWS_AT_ONCE, Model
 from rangecast.records import axes
+
+CELLS_AT_ONCE = 10_000_000
 
 
 @dataclass
@@ -22,11 +27,8 @@ class Sites:
 
     def predict(self, model: Model) -> np.ndarray:
         """The final model's suitability; NaN where it lacks a value."""
-        values = self.values[:, columns_of(model.layers, self.layers)]
-        complete = np.isfinite(values).all(axis=1)
-        suitability = np.full(len(values), np.nan)
-        suitability[complete] = model.fit.predict(values[complete])
-        return suitability
+        columns, pieces = columns_of(model.layers, self.layers), slices(len(self.values), ROWS_AT_ONCE)
+        return np.concatenate([*side_by_side(lambda rows: model.fit.predict(self.values[rows, columns]), pieces)])
 
 
 def read_sites(path: Path, stack: Stack, columns: dict[str, str], crs: str | None = None) -> Sites:
@@ -48,6 +50,13 @@ def read_sites(path: Path, stack: Stack, columns: dict[str, str], crs: str | Non
     name = find_column(table, "site")
     names = table[name].fill_null("").to_list() if name else [str(row + 1) for row in range(len(table))]
     return Sites(names, stack.layers, values)
+
+
+def tabulate(names: list[str], suitability: Mapping[str, Path]) -> Iterator[pl.DataFrame]:
+    """Pieces of the table of sites by species, from each species' stored column."""
+    for rows in slices(len(names), 1 + CELLS_AT_ONCE // (1 + len(suitability))):
+        columns = (pl.Series(one, np.load(path, mmap_mode="r")[rows].copy()) for one, path in suitability.items())
+        yield pl.DataFrame([pl.Series("site", names[rows]), *columns])
 
 
 def _look_up(xy: np.ndarray, stack: Stack, path: Path) -> np.ndarray:

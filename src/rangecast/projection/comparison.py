@@ -7,8 +7,9 @@ from rasterio.windows import Window
 
 from rangecast.base.errors import InputError
 from rangecast.layers.reading import Reader
+from rangecast.layers.sources import Source
 from rangecast.layers.stack import Grid
-from rangecast.layers.units import PRECIPITATION
+from rangecast.layers.units import PRECIPITATION, is_temperature
 
 ENOUGH_CELLS = 1000
 # A wrong unit is a factor of ten, and climates differ by less than two.
@@ -32,7 +33,7 @@ def compare(old: Sequence[Reader], new: Sequence[Reader], grid: Grid, unchecked:
         elif one.source.categorical:
             fault = _class_fault(today[known], future[known])
         else:
-            fault = _unit_fault(today[known].astype(float), future[known].astype(float), one.source.bioclim)
+            fault = _unit_fault(today[known].astype(float), future[known].astype(float), one.source)
         if fault:
             faults.append(f"  {one.source.name} ({other.source.file}) {fault}")
     if faults:
@@ -59,11 +60,11 @@ def _class_fault(today: np.ndarray, future: np.ndarray) -> str | None:
     return "has other class codes than today in nearly all cells" if np.isin(future, today).mean() < 0.05 else None
 
 
-def _unit_fault(today: np.ndarray, future: np.ndarray, bioclim: int | None) -> str | None:
+def _unit_fault(today: np.ndarray, future: np.ndarray, source: Source) -> str | None:
     size = np.sqrt([np.mean(today**2), np.mean(future**2)])
     spread = np.array([today.std(), future.std()])
     seen = f"runs from {future.min():.4g} to {future.max():.4g}, against {today.min():.4g} to {today.max():.4g} today"
-    if bioclim in PRECIPITATION and size.max() < DRY_MM:  # a desert's rain may well treble
+    if source.bioclim in PRECIPITATION and size.max() < DRY_MM:  # a desert's rain may well treble
         return None
     if spread[0] > 0 and not size[1]:
         return "is 0 everywhere"
@@ -76,6 +77,9 @@ def _unit_fault(today: np.ndarray, future: np.ndarray, bioclim: int | None) -> s
         shift = abs(future.mean() - today.mean())
         if larger > 2 and wider < 2 and any(abs(shift / step - KELVIN) < 25 for step in (1, 10)):
             return f"{seen}: the units differ, as kelvin and degrees Celsius do"
+        offset = (today, future)[large].mean() - 1.8 * (today, future)[small].mean()
+        if is_temperature(source.name, source.bioclim) and 1.5 < wider < 2.2 and abs(offset - 32) < 18:
+            return f"{seen}: the units differ, as degrees Fahrenheit and Celsius do"
     if size.min() and size.max() > 2 * FACTOR * size.min() and abs(future.mean() - today.mean()) > 100:
         return f"{seen}: the units or the variables differ"
     return None

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial import KDTree
 
-from rangecast.base.sphere import EARTH_RADIUS_KM, chord_km, to_space
+from rangecast.base.sphere import arc_km, chord_km, to_space
 from rangecast.base.storage import load, save
 from rangecast.layers.grids import cell_size_km
 from rangecast.layers.stack import Header, Stack, append_rows
@@ -70,7 +70,5 @@ def _spread(old: Population, allowance_km: np.ndarray, is_open: np.ndarray, stac
     tree = KDTree(to_space(stack.take("xy", old.sites)), balanced_tree=False)
     chord, nearest = tree.query(to_space(stack.take("xy", new)), distance_upper_bound=chord_km(allowance_km.max()) + 1)
     near = np.isfinite(chord)
-    left = allowance_km[nearest[near]] - 2 * EARTH_RADIUS_KM * np.arcsin(
-        np.minimum(chord[near] / 2 / EARTH_RADIUS_KM, 1)
-    )
+    left = allowance_km[nearest[near]] - arc_km(chord[near])
     return Population(np.r_[old.sites[survives], new[near][left >= 0]], np.r_[allowance_km[survives], left[left >= 0]])

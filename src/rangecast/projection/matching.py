@@ -8,7 +8,8 @@ from functools import reduce
 from operator import and_
 
 from rangecast.base.errors import InputError
-from rangecast.layers.names import find_layer, find_layers, listing, words
+from rangecast.base.wording import listing
+from rangecast.layers.names import find_layer, find_layers, words
 from rangecast.layers.sources import Source
 from rangecast.projection.settings import Scenario
 

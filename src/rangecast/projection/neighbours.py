@@ -16,8 +16,8 @@ from rangecast.base.names import species_key
 from rangecast.base.seeds import generator
 from rangecast.base.storage import save
 from rangecast.evaluation.metrics import max_sss_threshold
+from rangecast.layers.encoding import Encoding, learn_encoding
 from rangecast.layers.stack import Header, Layer, Stack, append_rows
-from rangecast.models.encoding import Encoding, learn_encoding
 from rangecast.projection.settings import NeighbourLayers
 from rangecast.records.presences import Presences
 from rangecast.sampling.draws import Reach, draw_cells

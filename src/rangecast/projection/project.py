@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import rasterio
 
+from rangecast.base.pieces import side_by_side
 from rangecast.layers.stack import Stack, columns_of
 from rangecast.models.contract import Model
 from rangecast.prediction.maps import suitability, suitability_bands, write_raster
@@ -33,7 +34,7 @@ class Projection:
             self._state[rows] |= NOVEL * ((found[0] < 0) | (found[2:] > 0).any(axis=0))
             return [*found]
 
-        write_raster(path, self._today, novelty.bands, bands)
+        write_raster(path, self._today, novelty.bands, bands, apply=side_by_side)
         with rasterio.open(path, "r+") as raster:
             raster.update_tags(**{f"layer_{j}": layer.name for j, layer in enumerate(self._model.layers, start=1)})
 
@@ -48,7 +49,7 @@ class Projection:
             self._state[rows] |= SUITABLE * (found[0] >= threshold) | UNKNOWN * np.isnan(found[0])
             return [*found]
 
-        write_raster(path, self._today, suitability_bands(model), bands)
+        write_raster(path, self._today, suitability_bands(model), bands, apply=side_by_side)
 
     def write_change(self, path: Path, today_range: Path, classify: Classifier, tally: RangeChange) -> None:
         """After the two maps above. The bytes then hold the codes of `Change`."""

@@ -105,7 +105,8 @@ def check_projection(scenarios: Mapping[str, Scenario], cooccurrence: Cooccurren
     """Refuse what the sections allow one by one, but not together."""
     if (scenarios or cooccurrence) and not has_grid:
         key = "scenarios" if scenarios else "cooccurrence"
-        raise InputError(f"`{key}` needs `predictors.rasters`; with a table, give other conditions as `sites`")
+        advice = "with a table, set `predictors.coordinates: false` and give other conditions as `sites`"
+        raise InputError(f"`{key}` needs `predictors.rasters`; {advice}")
     for names in (list(scenarios), list(groups_of(scenarios))):
         if len({name.casefold() for name in names}) < len(names):
             raise InputError("`scenarios`: two names differ only in letter case, so their files could be one")

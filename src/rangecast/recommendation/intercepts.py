@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from rangecast.base.pieces import slices
+
 TOLERANCE = 1e-4
 MAX_SWEEPS = 1000
 
@@ -16,8 +18,11 @@ def fit_intercepts(log_intensity: np.ndarray, species: np.ndarray, weight: np.nd
     totals = np.bincount(species, weight, log_intensity.shape[1])
     seen = totals > 0
     intercepts = np.full(len(totals), -np.inf)
-    intercepts[seen] = np.log(totals[seen]) - log_sum_exp(log_intensity[:, seen].T)
-    share, factor = softmax(log_intensity[:, seen] + intercepts[seen]), np.ones(seen.sum())
+    # With thousands of species the table is large, so the only copy of it is filled in pieces.
+    intercepts[seen] = np.log(totals[seen]) - [log_sum_exp(log_intensity.T[[own]])[0] for own in np.flatnonzero(seen)]
+    share, factor = np.empty((len(species), seen.sum())), np.ones(seen.sum())
+    for rows in slices(len(species), 1024):
+        share[rows] = softmax(log_intensity[rows][:, seen] + intercepts[seen])
     for _ in range(MAX_SWEEPS):
         excess = factor * (weight / (share @ factor) @ share) / totals[seen]
         factor /= excess

@@ -10,7 +10,8 @@ from rangecast.layers.stack import Places
 from rangecast.records.presences import Presences
 
 SIZE = 20_000
-LEAST_PER_SPECIES = 10
+# The pool times the species is a table in memory, so the pool must not grow with the species for long.
+LEAST_PER_SPECIES = 2
 
 
 @dataclass

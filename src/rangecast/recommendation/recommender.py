@@ -1,12 +1,13 @@
 """The probability of each species given a place, for models of any kind."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
+from rangecast.base.pieces import side_by_side, slices
 from rangecast.layers.stack import Layer, columns_of
-from rangecast.models.contract import Model, Predictor
+from rangecast.models.contract import Model, Predictor, where_complete
 from rangecast.recommendation.intercepts import fit_intercepts, softmax
 from rangecast.recommendation.pool import Pool
 
@@ -36,16 +37,16 @@ class Recommender:
 
     def probabilities(self, values: np.ndarray) -> np.ndarray:
         """Places by species: the chance that a record from the place is of the species. NaN if it lacks a value."""
-        complete = np.isfinite(values).all(axis=1)
-        chances = np.full((len(values), len(self.species)), np.nan)
-        if complete.any():
-            chances[complete] = softmax(_log_intensities(self.contenders, values[complete]) + self.intercepts)
-        return chances
+
+        def chances(rows: np.ndarray) -> np.ndarray:
+            return softmax(_log_intensities(self.contenders, rows) + self.intercepts).T
+
+        return where_complete(chances, values, len(self.species)).T
 
     def likeliest(self, values: np.ndarray, top: int) -> tuple[np.ndarray, np.ndarray]:
         """Places by rank: the species' numbers, and their probabilities."""
         numbers, chances = [], []
-        for rows in pieces(len(values)):
+        for rows in slices(len(values), ROWS_AT_ONCE):
             piece = self.probabilities(values[rows])
             numbers.append(np.argsort(-piece, axis=1, kind="stable")[:, :top].copy())
             chances.append(np.take_along_axis(piece, numbers[-1], axis=1))
@@ -61,9 +62,8 @@ def make_recommender(models: Iterable[Model], pool: Pool, layers: list[Layer], s
     return Recommender(stack, layers, list(contenders), kept, intercepts, frequency)
 
 
-def pieces(rows: int) -> Iterator[slice]:
-    return (slice(start, start + ROWS_AT_ONCE) for start in range(0, rows, ROWS_AT_ONCE))
-
-
 def _log_intensities(contenders: list[Contender], values: np.ndarray) -> np.ndarray:
-    return np.column_stack([contender.log_intensity(values) for contender in contenders]).astype(float, copy=False)
+    table = np.empty((len(values), len(contenders)), order="F")
+    for column, own in enumerate(side_by_side(lambda contender: contender.log_intensity(values), contenders)):
+        table[:, column] = own
+    return table

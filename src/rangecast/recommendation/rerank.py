@@ -8,10 +8,11 @@ import polars as pl
 
 from rangecast.base.errors import InputError
 from rangecast.base.names import species_key
+from rangecast.base.pieces import slices
 from rangecast.base.tables import COORDINATE_NAMES, numbers, read_table, require_column
 from rangecast.layers.stack import Stack
 from rangecast.prediction.sites import read_sites
-from rangecast.recommendation.recommender import Recommender, pieces
+from rangecast.recommendation.recommender import ROWS_AT_ONCE, Recommender
 
 # The share of observations made where no model expects the species, such as in gardens: a place never has a veto.
 STRAYS = 0.01
@@ -50,7 +51,10 @@ def read_candidates(path: Path, stack: Stack) -> tuple[pl.DataFrame, np.ndarray]
 def rerank(recommender: Recommender, candidates: pl.DataFrame, values: np.ndarray) -> pl.DataFrame:
     """Each observation's candidates, best first, with the place's evidence and any likelier species of the genus."""
     names = candidates["species"].to_list()
-    parts = [_weigh(recommender, names[rows], recommender.probabilities(values[rows])) for rows in pieces(len(names))]
+    parts = [
+        _weigh(recommender, names[rows], recommender.probabilities(values[rows]))
+        for rows in slices(len(names), ROWS_AT_ONCE)
+    ]
     # A classifier has learned how common each species is, so the place adds only how much commoner it is here.
     belief = pl.col("score") * (STRAYS + (1 - STRAYS) * pl.col("lift")).fill_nan(1)
     return (

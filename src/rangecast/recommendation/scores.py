@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from scipy.spatial import KDTree
 
-from rangecast.base.sphere import EARTH_RADIUS_KM, to_space
+from rangecast.base.sphere import arc_km, to_space
 from rangecast.layers.stack import Layer, Places, columns_of
 from rangecast.models.contract import Model
 from rangecast.recommendation.intercepts import fit_intercepts, log_sum_exp
@@ -106,5 +106,4 @@ def _distances(places: Places, presences: Places, folds: Folds) -> np.ndarray:
     distance = np.full(len(places), np.nan)
     for asked, hidden in zip(folds.held_out(places), folds.held_out(presences)):
         distance[asked] = KDTree(known[~hidden]).query(points[asked])[0]
-    diameter = 2 * EARTH_RADIUS_KM
-    return diameter * np.arcsin((distance / diameter).clip(max=1)) if folds.geographic else distance
+    return arc_km(distance) if folds.geographic else distance

@@ -4,15 +4,19 @@ import json
 import posixpath
 import re
 import zipfile
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
 
+import polars as pl
+
 from rangecast.base.delimited import find_layout
 from rangecast.base.errors import InputError
 from rangecast.base.formats import Table, blaming, open_member, text_table
 from rangecast.base.header import column_names
+from rangecast.base.tables import data_rows
 
 
 def open_archive(path: Path) -> Table | None:
@@ -45,7 +49,23 @@ def open_archive(path: Path) -> Table | None:
             quote=quote,
             skipped_lines=int(core.get("ignoreHeaderLines", 0)),
         )
-        return text_table(path, opener, layout)
+        defaults = {_term(f, "term"): f.attrib["default"] for f in core.iterfind("{*}field[@default]")}
+        return _with_defaults(text_table(path, opener, layout), defaults)
+
+
+def _with_defaults(table: Table, defaults: dict[str, str]) -> Table:
+    """A descriptor may give a term's value for its empty cells, or for all records in place of a column."""
+    names = [*table.columns, *(term for term in defaults if term not in table.columns)]
+
+    def read(wanted: Sequence[int]) -> Iterator[pl.DataFrame]:
+        stored = [number for number in wanted if number < len(table.columns)]
+        for batch in map(data_rows, table.read(stored)):
+            cells = dict(zip(stored, batch))
+            blank = pl.repeat(None, len(batch), dtype=pl.String, eager=True)
+            filled = {n: cells.get(n, blank).fill_null(pl.lit(defaults.get(names[n]), pl.String)) for n in wanted}
+            yield pl.DataFrame({str(number): column for number, column in filled.items()})
+
+    return replace(table, columns=names, read=read) if defaults else table
 
 
 def read_credit(path: Path) -> tuple[str, list[str]]:

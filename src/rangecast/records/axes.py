@@ -1,12 +1,18 @@
 """Coordinates brought to WGS84 degrees, and the signs that they are something else."""
 
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+from pyproj.exceptions import ProjError
 
 from rangecast.base.errors import InputError
+from rangecast.base.sphere import arc_km, to_space
+from rangecast.layers.grids import WGS84, transformer
 from rangecast.layers.locate import locate
 from rangecast.layers.stack import Stack
+from rangecast.records.countries import disc_of
 
 SWAPPED = "latitude and longitude seem to be swapped"
 PLACES_TRIED = 500
@@ -51,13 +57,45 @@ def on_earth(lon_lat: np.ndarray) -> np.ndarray:
     return (np.abs(lon_lat[:, 0]) <= 180) & (np.abs(lon_lat[:, 1]) <= 90)
 
 
+def refuse_swapped(
+    lon_lat: np.ndarray, countries: Sequence[str | None], stack: Stack, path: Path, roles: Mapping[str, str]
+) -> None:
+    """`countries` are those that the file gives for its first records, if any."""
+    if seem_swapped(lon_lat, stack):
+        sign = "far off the layers"
+    elif countries and _contradict(lon_lat, countries):
+        sign = f"far from the country in {roles['country']!r}"
+    else:
+        return
+    raise InputError(
+        f"{path}: {SWAPPED}. Many records lie {sign}, but fit with the columns {roles['x']!r} and {roles['y']!r} "
+        "exchanged. Name them under `occurrences.columns` (x is the longitude), or if they are right, list "
+        "`swapped_axes` under `filters.skip`."
+    )
+
+
 def seem_swapped(lon_lat: np.ndarray, stack: Stack) -> bool:
-    """Whether a good share of the places lie far off the layers, while with their axes swapped next to none do."""
     places = lon_lat[:: 1 + len(lon_lat) // (20 * PLACES_TRIED)]
     places = np.unique(places[np.isfinite(places).all(axis=1) & places.any(axis=1)], axis=0)
-    places = places[:: 1 + len(places) // PLACES_TRIED]
-    astray = _far_off(places, stack)
-    return astray >= max(5, 0.15 * len(places)) and _far_off(places[:, ::-1], stack) <= astray / 5
+    return _fit_only_swapped(places[:: 1 + len(places) // PLACES_TRIED], partial(_far_off, stack=stack))
+
+
+def _contradict(lon_lat: np.ndarray, countries: Sequence[str | None]) -> bool:
+    tried = range(0, len(countries), 1 + len(countries) // (20 * PLACES_TRIED))
+    known = {row: disc for row in tried if np.isfinite(lon_lat[row]).all() and (disc := disc_of(countries[row] or ""))}
+    discs = np.reshape(list(known.values()), (-1, 3))
+
+    def abroad(places: np.ndarray) -> int:
+        km = arc_km(np.linalg.norm(to_space(places) - to_space(discs[:, :2]), axis=1))
+        return int(((km > discs[:, 2]) | ~on_earth(places)).sum())
+
+    return _fit_only_swapped(lon_lat[list(known)], abroad)
+
+
+def _fit_only_swapped(places: np.ndarray, count_astray: Callable[[np.ndarray], int]) -> bool:
+    """Whether a good share of the places are astray, while with their axes swapped next to none are."""
+    astray = count_astray(places)
+    return astray >= max(5, 0.15 * len(places)) and count_astray(places[:, ::-1]) <= astray / 5
 
 
 def _far_off(lon_lat: np.ndarray, stack: Stack) -> int:
@@ -67,10 +105,7 @@ def _far_off(lon_lat: np.ndarray, stack: Stack) -> int:
 
 
 def _unproject(xy: np.ndarray, crs: str) -> None:
-    import pyproj
-
     try:
-        transformer = pyproj.Transformer.from_crs(crs, "EPSG:4326", always_xy=True)
-    except pyproj.exceptions.ProjError as error:
+        xy[:, 0], xy[:, 1] = transformer(crs, WGS84).transform(xy[:, 0], xy[:, 1])
+    except ProjError as error:
         raise InputError(f"`occurrences.crs`: {crs!r} is not a known coordinate system ({error})") from None
-    xy[:, 0], xy[:, 1] = transformer.transform(xy[:, 0], xy[:, 1])

@@ -3,8 +3,9 @@
 from functools import cache
 
 import numpy as np
-from countryinfo import all_countries
 from scipy.spatial import KDTree
+
+from rangecast.records.countries import centres_with_areas
 
 # Such a record is a copy of the centre, at most rounded. This is less than half of a 30-arc-second cell.
 TOLERANCE_DEGREES = 0.004
@@ -36,8 +37,7 @@ def _square(lon_lat: np.ndarray) -> np.ndarray:
 @cache
 def _centres() -> tuple[KDTree, np.ndarray]:
     """The centres, and a map of the 0.2-degree squares that they touch, which rules out most records at a glance."""
-    large = [country for country in all_countries() if (country.area() or 0) >= MIN_AREA_KM2 and country.latlng()]
-    centres = np.array([country.latlng()[::-1] for country in large], float)
+    centres = np.array([(lon, lat) for _, lon, lat, area in centres_with_areas() if area >= MIN_AREA_KM2], float)
     squares = np.zeros(901 * 1801, bool)
     for corner in ((-1, -1), (-1, 1), (1, -1), (1, 1)):
         squares[_square(centres + TOLERANCE_DEGREES * np.array(corner))] = True

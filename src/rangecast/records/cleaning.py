@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from rangecast.base.wording import listing
 from rangecast.layers.stack import Stack
 from rangecast.records.judging import Judged, judge_on_grid, judge_with_values, sites_of
 from rangecast.records.provenance import Provenance
@@ -75,8 +76,9 @@ def clean(
             entries.append(Entry(taxon.name, folder, taxon.group, status, len(rows), int(tally[KEPT]), digest))
             fates[folder] = judged.records.xy, judged.records.fate
     if unmapped:
-        listed = ", ".join(unmapped[:10]) + ", ..." * (len(unmapped) > 10)
-        provenance.skipped["outside_range"] = f"no range map for {len(unmapped)} of the species: {listed}"
+        provenance.skipped["outside_range"] = (
+            f"no range map for {len(unmapped)} of the species: {listing(unmapped, 10)}"
+        )
     provenance.skipped = {rule: provenance.skipped[rule] for rule in RULES if rule in provenance.skipped}
 
     roster = select(entries, wanted, names.accepted)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from rangecast.base.errors import InputError
 from rangecast.base.formats import Table
 from rangecast.base.tables import COORDINATE_NAMES, coordinate_columns, find_column, require_column
+from rangecast.base.wording import listing
 
 USUAL_NAMES = {
     "species": ("species", "taxon_species_name", "species_name", "GBIF_species_name", "binomial"),
@@ -34,6 +35,7 @@ USUAL_NAMES = {
     "flagged": ("hasGeospatialIssues", "hasGeospatialIssue"),
     "obscured": ("coordinates_obscured",),
     "uncertainty": ("coordinateUncertaintyInMeters", "positional_accuracy", "uncertainty", "uncertainty_m"),
+    "country": ("countryCode", "country", "country_name", "iso2", "iso3"),
     "centroid_distance": ("distanceFromCentroidInMeters",),
 }
 NAME_ROLES = ("species", "accepted", "scientific", "label", "genus", "epithet")
@@ -46,6 +48,8 @@ def find_roles(table: Table, given: Mapping[str, str], predictors: Collection[st
     found = {role: column for role, names in USUAL_NAMES.items() if (column := find_column(free, *names))}
     if "formation" in table.columns and found.get("group") == "group":
         del found["group"]  # in Darwin Core, a group of rock strata
+    if "issues" in found:
+        found.pop("country", None)  # GBIF has compared each record with its country
     named = {role: column for role, name in given.items() if (column := find_column(table, name))}
     # Of several files, some may have the usual names; a name that fits no column and has no stand-in is a mistake.
     for role in given.keys() - named.keys() - found.keys() - {"x", "y"}:
@@ -56,7 +60,7 @@ def find_roles(table: Table, given: Mapping[str, str], predictors: Collection[st
         if find_column(table, *COORDINATE_NAMES) is None:
             raise InputError(
                 f"{table.path}: is not a table of occurrences, as it has columns for neither species nor coordinates "
-                f"(it has {', '.join(table.columns[:30])}). Unusual names go under `occurrences.columns`."
+                f"(it has {listing(table.columns)}). Unusual names go under `occurrences.columns`."
             )
         require_column(table, table.path, "species", "scientificName", advice="Set `occurrences.columns.species`.")
     roles = {role: column for role, column in (found | named).items() if role not in NAME_ROLES or role in naming}

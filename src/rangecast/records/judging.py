@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rangecast.base.pieces import side_by_side, slices
 from rangecast.layers.locate import locate
 from rangecast.layers.stack import Stack
 from rangecast.records.axes import seem_swapped
@@ -36,11 +37,13 @@ def judge_with_values(records: Records) -> Judged:
 
 def sites_of(records: Records, stack: Stack) -> np.ndarray:
     """The stack's row of each record that is still kept, or -1. Many species at once cost little more than one."""
-    site = np.full(len(records.fate), -1)
-    for start in range(0, len(site), LOCATED_AT_ONCE):
-        rows = start + np.flatnonzero(records.fate[start : start + LOCATED_AT_ONCE] == KEPT)
-        site[rows] = locate(stack, records.xy.take(rows, axis=0))
-    return site
+
+    def sites(part: slice) -> np.ndarray:
+        site, rows = np.full(part.stop - part.start, -1), np.flatnonzero(records.fate[part] == KEPT)
+        site[rows] = locate(stack, records.xy[part].take(rows, axis=0))
+        return site
+
+    return np.concatenate([*side_by_side(sites, slices(len(records.fate), LOCATED_AT_ONCE))])
 
 
 def judge_on_grid(

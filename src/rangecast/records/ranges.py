@@ -2,41 +2,26 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 import pyogrio
-import pyproj
 import rasterio
 import shapely
 from rasterio.windows import Window
 
 from rangecast.base.errors import InputError
+from rangecast.base.files import is_side_file
 from rangecast.base.names import species_key, tidy_name
 from rangecast.base.tables import find_column
+from rangecast.layers.grids import WGS84, crs_of, transformer
 from rangecast.records.taxa import bare_key, binomial
 
 NAME_FIELDS = ("sci_name", "binomial", "species", "scientificName", "species_name", "taxon")
 # IUCN's codes for parts where a species is extinct, introduced, vagrant or only possibly found.
 LEFT_OUT = {"presence": (3, 4, 5, 6), "origin": (3, 4, 5), "seasonal": (5,)}
-SIDECARS = (
-    ".dbf",
-    ".shx",
-    ".prj",
-    ".cpg",
-    ".sbn",
-    ".sbx",
-    ".qix",
-    ".qmd",
-    ".xml",
-    ".hdr",
-    ".ovr",
-    ".tfw",
-    ".txt",
-    ".pdf",
-)
 TILE = 2048
 
 Cover = Callable[[np.ndarray], np.ndarray]
@@ -48,7 +33,7 @@ class RangeMaps:
     def __init__(self, paths: Sequence[Path], accepted: Callable[[str], str]) -> None:
         self._maps: dict[str, list[Cover]] = defaultdict(list)
         for path in paths:
-            if path.suffix.lower() not in SIDECARS:
+            if not is_side_file(path):
                 for name, cover in _maps_in(path):
                     for key in {species_key(accepted(name)), species_key(accepted(binomial(tidy_name(name))))}:
                         self._maps[key].append(cover)
@@ -98,14 +83,9 @@ def _crs(crs: object, path: Path) -> str:
     return str(crs)
 
 
-@cache
-def _transformer(crs: str) -> pyproj.Transformer:
-    return pyproj.Transformer.from_crs("EPSG:4326", crs, always_xy=True)
-
-
 def _cover(crs: str, contains: Callable[[np.ndarray, np.ndarray], np.ndarray], lon_lat: np.ndarray) -> np.ndarray:
-    x, y = _transformer(crs).transform(*lon_lat.T)
-    turns = (0, 360, -360) if pyproj.CRS(crs).is_geographic else (0,)  # a map may run on past the antimeridian
+    x, y = transformer(WGS84, crs).transform(*lon_lat.T)
+    turns = (0, 360, -360) if crs_of(crs).is_geographic else (0,)  # a map may run on past the antimeridian
     inside = contains(np.add.outer(turns, x).ravel(), np.tile(y, len(turns)))
     return np.logical_or.reduce(inside.reshape(len(turns), -1))
 

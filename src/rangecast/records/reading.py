@@ -1,15 +1,17 @@
 """Occurrence files, each read in one pass that keeps of a record only its name, its place and its fate so far."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from rangecast.base.errors import InputError
-from rangecast.base.formats import Table, open_table
+from rangecast.base.formats import Table, blaming, open_table
 from rangecast.base.numerals import is_missing
+from rangecast.base.pieces import side_by_side
 from rangecast.base.tables import coordinates, data_rows, find_column, stripped
 from rangecast.layers.stack import Stack
 from rangecast.layers.table import layer_values
@@ -44,37 +46,39 @@ class Records:
         return Records(*map(np.concatenate, zip(*(vars(part).values() for part in parts)))) if parts[1:] else parts[0]
 
 
+@dataclass
+class Screened:
+    """A batch of records, each judged by its own cells."""
+
+    cells: pl.DataFrame  # by role
+    xy: np.ndarray
+    fate: np.ndarray
+    values: np.ndarray
+    rules: Collection[str]  # those that it has a column for
+    unread: dict[str, str]
+
+
 def read_records(
     path: Path, occurrences: Occurrences, filters: Filters, stack: Stack, taxa: Taxa, provenance: Provenance
 ) -> Records:
-    archive = open_archive(path)
-    table = archive or open_table(
-        path, (*EXPECTED, *occurrences.columns.values()), occurrences.table, occurrences.query
-    )
+    archive, expected = open_archive(path), (*EXPECTED, *occurrences.columns.values())
+    table = archive or open_table(path, expected, occurrences.table, occurrences.query)
     layers = [] if stack.grid else [layer.name for layer in stack.layers if layer.role == "environment"]
     predictors = [column for name in layers if (column := find_column(table, name))]
     roles = find_roles(table, occurrences.columns, predictors)
     unused = filters.unused(stack.grid is not None)
 
-    parts, rows = [], 0
+    parts: list[Records] = []
     unread: dict[str, str] = {}
+    countries: list[str | None] = []
     # Whether a predictor's `1,234` has a decimal mark may show only in the whole column.
-    for cells in _batches(table, [*roles.values(), *predictors], BATCH_ROWS if stack.grid else MAX_RECORDS):
-        if (rows := rows + len(cells)) > MAX_RECORDS:
-            raise InputError(f"{path}: has more than {MAX_RECORDS:,} records, the limit for one file")
-        batch = read_numbers(pl.DataFrame({role: cells[column] for role, column in roles.items()}))
-        if stack.grid:
-            batch = read_position(batch)
-            xy, values = batch.select("x", "y").to_numpy(order="c", writable=True), np.empty((len(batch), 0))
-        else:
-            cells = stripped(cells)
-            xy = coordinates(cells, path, roles)
-            values = layer_values(cells, stack.layers, xy, path)
-        unread = _unread_cells(cells, batch, roles) | unread
-        failing = failures(batch, filters)
-        codes = [pl.when(test).then(FATE[rule]) for rule, test in failing.items() if rule not in unused]
-        fate = batch.with_columns(fate=pl.min_horizontal(*codes, KEPT).cast(pl.UInt8))["fate"].to_numpy(writable=True)
-        parts.append(Records(taxa.number(batch), xy, fate, values))
+    batches = _batches(table, [*roles.values(), *predictors], BATCH_ROWS if stack.grid else MAX_RECORDS)
+    for batch in side_by_side(partial(_screen, path=path, roles=roles, filters=filters, stack=stack), batches):
+        with blaming(path):
+            parts.append(Records(taxa.number(batch.cells), batch.xy, batch.fate, batch.values))
+        unread = batch.unread | unread
+        if "country" in roles and not countries:
+            countries = batch.cells["country"].to_list()
     if not parts:
         raise InputError(f"{path}: holds no records, only a header")
 
@@ -82,12 +86,8 @@ def read_records(
     parts.clear()
     if stack.grid:
         axes.to_degrees(records.xy, occurrences.crs, path)
-        if "swapped_axes" not in unused and axes.seem_swapped(records.xy, stack):
-            raise InputError(
-                f"{path}: {axes.SWAPPED}. Many records lie far off the layers, but fit with the columns {roles['x']!r} "
-                f"and {roles['y']!r} exchanged. Name them under `occurrences.columns` (x is the longitude), or if they "
-                "are right, list `swapped_axes` under `filters.skip`."
-            )
+        if "swapped_axes" not in unused:
+            axes.refuse_swapped(records.xy, countries, stack, path, roles)
         drop(records.fate, ~axes.on_earth(records.xy), "invalid_coordinates")
     else:
         axes.require_background_system(records.xy, stack, path)
@@ -95,18 +95,34 @@ def read_records(
 
     provenance.notes += [f"{path.name}: {note}" for note in unread.values()]
     for rule in NEED_A_COLUMN:
-        if rule not in failing and rule not in unused:
+        if rule not in batch.rules and rule not in unused:
             earlier = provenance.skipped.get(rule)
             provenance.skipped[rule] = f"{earlier}, {path.name}" if earlier else f"no column for it in {path.name}"
-    provenance.sources.append(Source(str(path), _kind(table, archive is not None), rows, *read_credit(path), roles))
+    kind = _kind(table, archive is not None)
+    provenance.sources.append(Source(str(path), kind, len(records.fate), *read_credit(path), roles))
     return records
+
+
+def _screen(cells: pl.DataFrame, path: Path, roles: Mapping[str, str], filters: Filters, stack: Stack) -> Screened:
+    batch = read_numbers(pl.DataFrame({role: cells[column] for role, column in roles.items()}))
+    if stack.grid:
+        batch = read_position(batch)
+        xy, values = batch.select("x", "y").to_numpy(order="c", writable=True), np.empty((len(batch), 0))
+    else:
+        cells = stripped(cells)
+        xy = coordinates(cells, path, roles)
+        values = layer_values(cells, stack.layers, xy, path)
+    failing, unused = failures(batch, filters), filters.unused(stack.grid is not None)
+    codes = [pl.when(test).then(FATE[rule]) for rule, test in failing.items() if rule not in unused]
+    fate = batch.with_columns(fate=pl.min_horizontal(*codes, KEPT).cast(pl.UInt8))["fate"].to_numpy(writable=True)
+    return Screened(batch, xy, fate, values, failing.keys(), _unread_cells(cells, batch, roles))
 
 
 def _batches(table: Table, columns: list[str], size: int) -> Iterator[pl.DataFrame]:
     """Batches of about this size, which is large enough to be worth their fixed costs."""
     waiting, rows = [], 0
     # The first column is often a record's number, which tells a record that lacks all else from an empty row.
-    for batch in table.batches(list(dict.fromkeys([*columns, table.columns[0]]))):
+    for batch in table.batches(list(dict.fromkeys([*columns, table.columns[0]])), MAX_RECORDS):
         waiting.append(batch := data_rows(batch))
         if (rows := rows + len(batch)) >= size:
             yield pl.concat(waiting)

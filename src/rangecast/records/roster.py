@@ -4,12 +4,12 @@ import json
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
 
 from rangecast.base.errors import InputError
 
 OK = "ok"
 NOT_SELECTED = "not_selected"
+MAX_MODELLED = 20_000
 
 
 @dataclass
@@ -31,9 +31,19 @@ def write_roster(path: Path, entries: Iterable[Entry]) -> None:
     path.write_text(json.dumps([asdict(entry) for entry in entries], indent=1), encoding="utf-8")
 
 
-def modelled_name(entries: Mapping[str, Mapping[str, Any]], folder: str) -> str:
-    """The species of a folder, given the stored entries by folder. A user may ask for any folder's files."""
-    entry = entries.get(folder, {"status": "no species of the records has this folder"})
-    if entry["status"] != OK:
-        raise InputError(f"results/species/{folder} cannot be made: {entry['status']}")
-    return entry["species"]
+def modelled_name(entries: Mapping[str, Entry], folder: str) -> str:
+    """The species of a folder, given the entries by folder. A user may ask for any folder's files."""
+    status = entries[folder].status if folder in entries else "no species of the records has this folder"
+    if status != OK:
+        raise InputError(f"results/species/{folder} cannot be made: {status}")
+    return entries[folder].species
+
+
+def modelled_folders(entries: Iterable[Entry]) -> list[str]:
+    folders = [entry.folder for entry in entries if entry.status == OK]
+    if len(folders) > MAX_MODELLED:
+        raise InputError(
+            f"config.yaml: {len(folders):,} species would be modelled, and the limit is {MAX_MODELLED:,}. "
+            "Choose fewer under `species`, or raise `min_records`"
+        )
+    return folders

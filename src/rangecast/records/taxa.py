@@ -85,14 +85,12 @@ class Taxa:
         cells = reduce(lambda left, right: left + "\0\0" + right, batch.select(roles).fill_null(""))
         known, distinct = self._numbers[roles], cells.unique()
         labels = distinct.to_list()
-        for label in labels:
-            if label not in known:
-                known[label] = len(self._labels)
-                self._labels.append(self._interpret(dict(zip(roles, label.split("\0\0")))))
-        if len(self._labels) > MAX_NAMES:
-            raise InputError(
-                f"the records have over {MAX_NAMES:,} different names; is the species column the right one?"
-            )
+        new = [label for label in labels if label not in known]
+        if len(self._labels) + len(new) > MAX_NAMES:
+            raise InputError(f"has over {MAX_NAMES:,} different names, the limit; is the species column the right one?")
+        for label in new:
+            known[label] = len(self._labels)
+            self._labels.append(self._interpret(dict(zip(roles, label.split("\0\0")))))
         numbers = np.array([known[label] for label in labels], np.uint32)
         return numbers[cells.cast(pl.Enum(distinct)).to_physical().to_numpy()]
 

@@ -12,17 +12,12 @@ from rangecast.report.panels import Ramp
 from rangecast.report.style import BLUE, GREY, INK, PAGE_WIDTH, VERMILION, add_axes, new_figure, shorten
 
 RANKED_LAYERS = 10
-PLOTTED_LAYERS = 6
 LABELLED_CLASSES = 10
 LAYER_VALUE = Ramp("", "plasma", 0, 1.15)  # stops short of the yellow that vanishes on white
 
 
-def _ranking(explanation: Explanation, count: int) -> np.ndarray:
-    return np.argsort(-explanation.importance, kind="stable")[:count]
-
-
 def _ranked_axes(explanation: Explanation, xlabel: str) -> tuple[Figure, Axes, np.ndarray]:
-    columns = _ranking(explanation, RANKED_LAYERS)
+    columns = explanation.leading(RANKED_LAYERS)
     names = [shorten(explanation.layers[column].name, 22) for column in columns]
     left = max(0.6, 0.2 + 0.065 * max(map(len, names)))
     figure = new_figure(PAGE_WIDTH / 2, 3)
@@ -77,7 +72,7 @@ def _grid(
     explanation: Explanation, ylabel: str, ylim: tuple[float, float]
 ) -> tuple[Figure, Iterator[tuple[int, Axes]]]:
     """A panel for each of the most important layers, three to a row, all on one vertical scale."""
-    columns = _ranking(explanation, PLOTTED_LAYERS)
+    columns = explanation.leading()
     height = 0.25 + 1.7 * np.ceil(len(columns) / 3)
     figure, panels = new_figure(PAGE_WIDTH, height), []
     for index, column in enumerate(columns):
@@ -124,7 +119,8 @@ def dependence(explanation: Explanation) -> Figure:
 def response_curves(explanation: Explanation) -> Figure:
     figure, panels = _grid(explanation, "Mean suitability", (0, 1.02))
     for column, axes in panels:
-        layer, response = explanation.layers[column], explanation.responses[column]
+        layer = explanation.layers[column]
+        response = explanation.responses[layer.name]
         x = _positions(axes, layer, response.at, response.at)
         axes.plot(x, response.suitability, "o" if layer.categorical else "-", color=BLUE, ms=3)
         seen = _positions(axes, layer, response.at, explanation.values[explanation.presence, column])

@@ -6,6 +6,7 @@ from typing import Any
 import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from rangecast.base.wording import counted
 from rangecast.models.registry import MODELS, module_of
 from rangecast.records.rules import RULES
 from rangecast.report.exhibits import Chapter
@@ -29,7 +30,7 @@ def render(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(number=number, cell=cell, yaml=_as_yaml, described=_description, counted=_counted)
+    environment.filters.update(number=number, cell=cell, yaml=_as_yaml, described=_description, counted=counted)
     return environment.get_template("report.html").render(
         config=config,
         run=findings,
@@ -52,10 +53,6 @@ def cell(value: str | None, is_number: bool) -> str:
     if value is None or not is_number:
         return value or ""
     return number(value) if abs(float(value)) >= 100 else f"{float(value):z.3g}"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _as_yaml(value: Any, inline: bool = True) -> str:

@@ -1,12 +1,13 @@
 """What a run was made from: the checksums of its inputs and the versions of its software."""
 
-import hashlib
 import platform
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib.metadata import requires, version
 from pathlib import Path
+
+from rangecast.base.files import sha256_of
 
 
 @dataclass
@@ -20,12 +21,7 @@ class InputFile:
 def checksums(key: str, paths: Iterable[Path]) -> list[InputFile]:
     """Some formats are folders, whose files are listed one by one."""
     files = (file for path in paths for file in (sorted(path.rglob("*")) if path.is_dir() else [path]))
-    return [InputFile(key, str(file), file.stat().st_size, _sha256(file)) for file in files if file.is_file()]
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return [InputFile(key, str(file), file.stat().st_size, sha256_of(file)) for file in files if file.is_file()]
 
 
 @dataclass

@@ -17,7 +17,7 @@ from rangecast.report.views import around, whole
 REPEATS = {"duplicate", "same_cell"}
 
 
-def read_fates(records: Path) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+def places_by_fate(records: Path) -> tuple[np.ndarray, dict[str, np.ndarray]]:
     """The places of a species' kept records, and of those that each rule dropped, from its `records.csv`."""
     table = pl.read_csv(records, schema_overrides={"x": pl.Float64, "y": pl.Float64})
     places = {rule: part.select("x", "y").to_numpy() for (rule,), part in table.group_by("rule", maintain_order=True)}

@@ -6,15 +6,15 @@ Maps are drawn in the raster's own CRS. On a geographic one, x may run past 180 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 import rasterio
-from pyproj import Transformer
 from rasterio.crs import CRS
 from rasterio.io import DatasetReader
 from rasterio.vrt import WarpedVRT
+
+from rangecast.layers.grids import WGS84, transformer
 
 CACHE_BYTES = 64 * 2**20
 MARGIN = 0.12
@@ -43,7 +43,7 @@ class View:
     def place(self, lon_lat: np.ndarray) -> np.ndarray:
         """The x and y of those points that lie in the view."""
         lon_lat = lon_lat[np.isfinite(lon_lat).all(axis=1) & (np.abs(lon_lat[:, 1]) <= 90)]
-        x, y = _from_lon_lat(self.crs.to_wkt()).transform(*lon_lat.T)
+        x, y = transformer(WGS84, self.crs.to_wkt()).transform(*lon_lat.T)
         if self.crs.is_geographic:
             x = (x - self.left) % 360 + self.left
         return np.column_stack([x, y])[(self.left <= x) & (x <= self.right) & (self.bottom <= y) & (y <= self.top)]
@@ -54,11 +54,6 @@ class View:
         return np.column_stack(
             [self.left + across * (self.right - self.left), self.top - down * (self.top - self.bottom)]
         )
-
-
-@cache
-def _from_lon_lat(crs: str) -> Transformer:
-    return Transformer.from_crs(4326, crs, always_xy=True)
 
 
 @contextmanager

@@ -15,8 +15,9 @@ from rasterio.transform import from_origin
 from rasterio.vrt import WarpedVRT
 
 from rangecast.base.errors import InputError
+from rangecast.base.files import sha256_of
 from rangecast.retrieve.settings import Provider, Resolution
-from rangecast.retrieve.web import checksum, fetch
+from rangecast.retrieve.web import fetch
 
 WORLDCLIM = "https://geodata.ucdavis.edu"
 CHELSA = "https://os.unil.cloud.switch.ch/chelsa02/chelsa/global/bioclim"
@@ -71,7 +72,7 @@ def retrieve_climate(
         bands = {number: (str(get(_chelsa_url(future, number))), 1) for number in numbers}
         # CHELSA has values over the sea too, where background points would otherwise be drawn.
         _stack(bands, resolution, shapely.from_wkb(pyogrio.raw.read(get(LAND), columns=[])[2]), raster)
-    return {"provider": provider, "resolution": resolution, "sha256": checksum(raster), "files": sources}
+    return {"provider": provider, "resolution": resolution, "sha256": sha256_of(raster), "files": sources}
 
 
 def _worldclim(future: Future | None, resolution: str, numbers: list[int], get: Fetch) -> dict[int, tuple[str, int]]:

@@ -13,9 +13,10 @@ from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from rangecast.base.errors import InputError
+from rangecast.base.files import sha256_of
 from rangecast.retrieve.settings import Method
 from rangecast.retrieve.taxa import API, CHECKLIST, Taxon, cache_name, search_page
-from rangecast.retrieve.web import ask, checksum, fetch, forget, recall, remember, today
+from rangecast.retrieve.web import ask, fetch, forget, recall, remember, today
 
 logger = logging.getLogger(__name__)
 
@@ -42,7 +43,7 @@ def retrieve_records(taxa: list[Taxon], method: Method, archive: Path) -> dict[s
         worth_it = total > SEARCH_LIMIT or (total > FEW_RECORDS and _account() and not searched)
         method = "download" if worth_it or recall(_request_name(taxa)) else "search"
     source = _download(taxa, archive) if method == "download" else _search(taxa, archive)
-    return {"method": method, **source, **CHECKLIST, "sha256": checksum(archive), "taxa": list(map(asdict, taxa))}
+    return {"method": method, **source, **CHECKLIST, "sha256": sha256_of(archive), "taxa": list(map(asdict, taxa))}
 
 
 def _search(taxa: list[Taxon], archive: Path) -> dict[str, Any]:

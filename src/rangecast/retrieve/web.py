@@ -1,7 +1,6 @@
 """Patient requests, and a cache of downloads that can be resumed and that knows where each came from."""
 
 import fcntl
-import hashlib
 import json
 import logging
 import os
@@ -17,6 +16,7 @@ from requests.adapters import HTTPAdapter
 from urllib3 import Retry
 
 from rangecast.base.errors import InputError
+from rangecast.base.files import sha256_of
 
 logger = logging.getLogger(__name__)
 
@@ -55,9 +55,9 @@ def fetch(url: str) -> tuple[Path, dict[str, Any]]:
     path = CACHE / url.rsplit("/", 1)[-1]
     with _one_at_a_time():
         source = recall(path.name)
-        if not (source and path.exists() and source["sha256"] == checksum(path)):
+        if not (source and path.exists() and source["sha256"] == sha256_of(path)):
             _download(url, path)
-            source = remember(path.name, {"url": url, "sha256": checksum(path), "retrieved": today()})
+            source = remember(path.name, {"url": url, "sha256": sha256_of(path), "retrieved": today()})
     return path, source
 
 
@@ -75,11 +75,6 @@ def remember(name: str, facts: Any) -> Any:
 
 def forget(name: str) -> None:
     (CACHE / f"{name}.json").unlink(missing_ok=True)
-
-
-def checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def today() -> str:

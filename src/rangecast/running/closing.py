@@ -1,13 +1,14 @@
 """The last lines of a run: what was made, what was skipped and why, and what to open."""
 
 import errno
-import json
 import os
 import shutil
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from rangecast.base.wording import counted, listing
+from rangecast.records.roster import NOT_SELECTED, OK, Entry, read_roster
 from rangecast.running.progress import Progress
 
 # Lines, or names in a line, shown of each kind.
@@ -34,11 +35,11 @@ def disk_is_full(project: Path, progress: Progress) -> bool:
 def closing_lines(project: Path, progress: Progress, succeeded: bool) -> Iterator[str]:
     results = project / "results"
     roster = results / "records" / "species.json"
-    entries = json.loads(roster.read_text(encoding="utf-8")) if roster.exists() else []
+    entries = read_roster(roster) if roster.exists() else []
     if progress.finished or succeeded:
-        yield f"Ran {_count(progress.finished, 'job')}." if progress.finished else "Everything is up to date."
+        yield f"Ran {counted(progress.finished, 'job')}." if progress.finished else "Everything is up to date."
     if entries:
-        folders = [results / "species" / entry["folder"] for entry in entries if entry["status"] == "ok"]
+        folders = [results / "species" / entry.folder for entry in entries if entry.status == OK]
         # What a failed species still has is from an earlier run.
         failed = {failure.species for failure in progress.failures.values()}
         sound = [path for path in folders if path.name not in failed]
@@ -46,8 +47,8 @@ def closing_lines(project: Path, progress: Progress, succeeded: bool) -> Iterato
         parts = [f"{count:,} with {what}" for count, what in ((models, "a model"), (maps, "a map")) if count]
         yield f"{len(folders):,} species can be modelled" + (f": {', '.join(parts)}." if parts else ".")
     yield from _at_most(list(_skipped(entries)))
-    yield from _at_most([f"Warning ({_count(n, 'job')}): {text}" for text, n in progress.warnings.most_common()])
-    names = {entry["folder"]: entry["species"] for entry in entries}
+    yield from _at_most([f"Warning ({counted(n, 'job')}): {text}" for text, n in progress.warnings.most_common()])
+    names = {entry.folder: entry.species for entry in entries}
     if not progress.interrupted:
         yield from _at_most(list(_failed(project, progress, names)))
     if not succeeded and disk_is_full(project, progress):
@@ -61,14 +62,13 @@ def closing_lines(project: Path, progress: Progress, succeeded: bool) -> Iterato
         yield f"Open {results / 'report.html' if reported else latest}"
 
 
-def _skipped(entries: list[dict[str, str]]) -> Iterator[str]:
+def _skipped(entries: list[Entry]) -> Iterator[str]:
     by_reason = defaultdict(list)
     for entry in entries:
-        if entry["status"] not in ("ok", "not_selected"):
-            by_reason[entry["status"].partition(":")[0]].append(entry["species"])
+        if entry.status not in (OK, NOT_SELECTED):
+            by_reason[entry.status.partition(":")[0]].append(entry.species)
     for reason, names in by_reason.items():
-        more = f" and {len(names) - SHOWN:,} more" if len(names) > SHOWN else ""
-        yield f"Skipped {len(names):,} species ({reason}): {', '.join(names[:SHOWN])}{more}."
+        yield f"Skipped {len(names):,} species ({reason}): {listing(names, SHOWN)}."
 
 
 def _failed(project: Path, progress: Progress, names: dict[str, str]) -> Iterator[str]:
@@ -81,7 +81,3 @@ def _at_most(lines: Sequence[str]) -> Iterator[str]:
     yield from lines[:SHOWN]
     if len(lines) > SHOWN:
         yield f"... and {len(lines) - SHOWN:,} more of this kind."
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

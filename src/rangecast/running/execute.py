@@ -18,6 +18,7 @@ from pydantic import validate_call
 
 from rangecast.base.errors import InputError
 from rangecast.base.home import WORKFLOW
+from rangecast.base.pieces import use_threads
 from rangecast.running.folder import job_running, partial_name, remove
 
 logger = logging.getLogger("rangecast")
@@ -29,11 +30,11 @@ def script_of(rule: str) -> Callable[..., None]:
     return validate_call(script["main"])
 
 
-def execute(rule: str, description: BinaryIO) -> int:
+def execute(description: BinaryIO, rule: str, threads: str) -> int:
     """Run the job that `step` in rules/common.smk described, and return its exit status."""
     log_name, files, settings = description.read().splitlines()
     log = Path(log_name.decode())
-    threads = os.environ.get("OMP_NUM_THREADS", "1")
+    use_threads(int(threads))
     os.environ.update(POLARS_MAX_THREADS=threads, TF_NUM_INTRAOP_THREADS=threads, TF_NUM_INTEROP_THREADS="1")
     started, status = time.perf_counter(), 1
     with job_running():

@@ -2,11 +2,13 @@
 
 import os
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import yaml
 from snakemake.exceptions import WorkflowError
+from snakemake.io import is_flagged
 from snakemake.settings.types import DeploymentMethod
 
 from rangecast.base.errors import InputError
@@ -61,9 +63,30 @@ def _prepare(workflow: Any, executor: Any, preload: list[str]) -> None:
     # Snakemake redoes a job whose command changes, so the paths of the installation stay out of the command.
     own_environment = bool(workflow.deployment_settings.deployment_method)
     os.environ.update(RANGECAST_PYTHON="python" if own_environment else sys.executable, RANGECAST_JOB=job.__file__)
-    os.environ.pop(job.WARM_SOCKET, None)
+    os.environ.pop(job.WARM_SOCKETS, None)
     if executor.local_exec:
         # Each round of the rate limiter sets a timer for another, so that a long run ends up doing little else.
         workflow.scheduling_settings.max_jobs_per_timespan = None
-        if not own_environment and (address := warm.start(Path.cwd(), tuple(preload))):
-            os.environ[job.WARM_SOCKET] = str(address)
+        if not own_environment:
+            _start_warm_processes(workflow, preload)
+
+
+def _start_warm_processes(workflow: Any, preload: list[str]) -> None:
+    """Networks get a process of their own, which loads TensorFlow while the first jobs run and holds no other up."""
+    offers: dict[str, Path] = {}
+    for_networks = tuple(name for name in preload if name.startswith("rangecast.networks."))
+    if for_networks and (address := warm.start(Path.cwd(), for_networks)):
+        logs = tuple(resources.network_logs(workflow))
+        offers |= dict.fromkeys(logs, address)
+        workflow.onstart(partial(_announce_training, workflow, address, logs))
+    if address := warm.start(Path.cwd(), tuple(name for name in preload if name not in for_networks)):
+        offers["logs/"] = address
+    os.environ[job.WARM_SOCKETS] = "\n".join(f"{start}={address}" for start, address in offers.items())
+
+
+def _announce_training(workflow: Any, address: Path, logs: tuple[str, ...], _log: object) -> None:
+    """If a network is planned, or if the plan is waiting to learn the species."""
+    for planned in workflow.dag.needrun_jobs():
+        waiting = any(is_flagged(file, "checkpoint_target") for file in planned.input)
+        if waiting or any(log.startswith(logs) for log in planned.log):
+            return warm.announce(address, "train")

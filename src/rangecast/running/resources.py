@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from rangecast.models.registry import MODELS
-from rangecast.running.warm import TRAINING
 
+# How the names of the rules that fit models begin.
+TRAINING = ("train", "tun")
 # Readers of large inputs stream them, so memory stops growing with the input here. Retries go beyond it.
 MOST_MB = 16_000
 
@@ -43,6 +44,18 @@ def prioritise(workflow: Any) -> None:
     """Later steps go first, so that species are finished one after another and not all at the end."""
     for place, rule in enumerate(workflow.rules):
         rule.priority = rule.priority or (place if "species" in rule.wildcard_names else len(workflow.rules))
+
+
+def spare_cores(workflow: Any, jobs: int) -> int:
+    """Threads for each of so many jobs, to leave no core of this machine idle. On a cluster, a job keeps to one."""
+    return 1 if workflow.remote_exec or workflow.non_local_exec else max(1, (workflow._cores or 1) // jobs)
+
+
+def network_logs(workflow: Any) -> list[str]:
+    """How the logs of the jobs that load TensorFlow begin."""
+    rules = [rule.name for rule in workflow.rules if rule.name.startswith(TRAINING)]
+    by_model = [f"logs/{rule}/{name}" for rule in rules for name, traits in MODELS.items() if traits.network]
+    return [*by_model, *(f"logs/{rule}/" for rule in NETWORK_RULES)]
 
 
 def request(workflow: Any) -> None:

@@ -20,15 +20,12 @@ from importlib import import_module
 from pathlib import Path
 
 from rangecast.running.execute import execute, script_of
-
-# Models import their libraries when they are fitted, which only rules with these names do.
-TRAINING = ("train", "tun")
-THREAD_LIMITS = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS"]
+from rangecast.running.job import ONE_THREAD
 
 
 @cache
 def start(project: Path, modules: tuple[str, ...]) -> Path | None:
-    """Serve the project's jobs at the returned socket until this process ends. `modules` are loaded for training."""
+    """Serve the project's jobs at the returned socket until this process ends. `modules` are what models import."""
     if sys.platform != "linux":  # elsewhere, system libraries do not survive a fork
         return None
     folder = Path(tempfile.mkdtemp(prefix="rangecast-"))
@@ -43,7 +40,7 @@ def start(project: Path, modules: tuple[str, ...]) -> Path | None:
         server = subprocess.Popen(
             [sys.executable, "-Pm", __name__, str(listener.fileno()), *modules],
             cwd=project,
-            env=os.environ | dict.fromkeys(THREAD_LIMITS, "1"),
+            env=os.environ | ONE_THREAD,
             pass_fds=[listener.fileno()],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
@@ -53,21 +50,29 @@ def start(project: Path, modules: tuple[str, ...]) -> Path | None:
     return folder / "socket"
 
 
+def announce(address: Path, rule: str) -> None:
+    """Have the process load what this rule needs, ahead of its first job."""
+    with socket.socket(socket.AF_UNIX) as connection, suppress(OSError):
+        connection.connect(str(address))
+        connection.sendall(rule.encode())
+
+
 def serve(listener: socket.socket, modules: list[str]) -> None:
     # Standard input closes when the run ends, however it ends.
     while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
         _collect(os.WNOHANG)
         connection, _ = listener.accept()
-        name, descriptors, _, _ = socket.recv_fds(connection, 256, 1)
+        request, descriptors, _, _ = socket.recv_fds(connection, 256, 1)
+        rule, _, threads = request.decode().partition(" ")
+        _load(rule, modules)
         if not descriptors:
             continue
         with connection, os.fdopen(descriptors[0], "rb") as description:
-            _load(name.decode(), modules)
             if os.fork() == 0:
                 try:
                     listener.close()
                     threading.Thread(target=_end_with_the_caller, args=[connection], daemon=True).start()
-                    connection.sendall(str(execute(name.decode(), description)).encode())
+                    connection.sendall(str(execute(description, rule, threads)).encode())
                 finally:
                     os._exit(0)
     shutil.rmtree(Path(listener.getsockname()).parent, ignore_errors=True)
@@ -83,11 +88,14 @@ def _collect(options: int) -> None:
 
 def _load(rule: str, modules: list[str]) -> None:
     gc.disable()
+    # TensorFlow loads Keras if it can, which takes half of its time, and no job needs it.
+    sys.modules["keras"] = None  # type: ignore[assignment]
     # What fails here fails again in the job, which has a log to say so.
     with suppress(Exception):
         script_of(rule)
-        for module in modules if rule.startswith(TRAINING) else []:
+        for module in modules if "rangecast.models.contract" in sys.modules else []:
             import_module(module)
+    del sys.modules["keras"]
     gc.freeze()  # or each job's first collection would copy every page of the libraries
     gc.enable()
 

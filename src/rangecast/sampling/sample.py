@@ -36,6 +36,11 @@ class Sample:
         return ~np.isin(self.places.site, self.places.site[self.presence])
 
     @cached_property
+    def labelled(self) -> np.ndarray:
+        """The rows that a classifier can learn from: the presences, and the chosen background's pseudo-absences."""
+        return self.fits & (self.presence | self.absence)
+
+    @cached_property
     def held_out(self) -> np.ndarray:
         """Runs by rows."""
         return self.folds.held_out(self.places)

@@ -3,11 +3,11 @@
 from itertools import product
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, ValidationError, field_validator
+from pydantic import AfterValidator, Field, ValidationError
 
 from rangecast.base.errors import InputError
 from rangecast.base.section import Names, Section
-from rangecast.models.registry import MODELS
+from rangecast.models.registry import known
 
 MAX_TRIALS = 500
 USUAL_VALUES: dict[str, dict[str, list[Any]]] = {
@@ -29,7 +29,9 @@ USUAL_VALUES: dict[str, dict[str, list[Any]]] = {
 
 
 class Tuning(Section):
-    model: str = Field(default="dnn", description="The model whose settings are tried.")
+    model: Annotated[str, AfterValidator(known)] = Field(
+        default="dnn", description="The model whose settings are tried."
+    )
     species: Names | Annotated[int, Field(ge=1)] = Field(
         default=1, description="Names to try them on, or a number N for the N most recorded."
     )
@@ -40,13 +42,6 @@ class Tuning(Section):
         default="one_by_one", description="Change one setting at a time, or try every combination."
     )
     inner_folds: int = Field(default=3, ge=2, le=10, description="Spatial folds inside each run's training places.")
-
-    @field_validator("model")
-    @classmethod
-    def _known_model(cls, name: str) -> str:
-        if name not in MODELS:
-            raise ValueError(f"there is no model {name!r}; choose from {', '.join(MODELS)}")
-        return name
 
     def trials(self, configured: Section) -> list[Section]:
         """The model's settings as configured, and then each variant."""

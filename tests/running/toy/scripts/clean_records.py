@@ -7,4 +7,4 @@ def main(names: Path, species: Path):
         {"species": name, "folder": name.replace(" ", "_"), "status": "too few records: 3" if "rara" in name else "ok"}
         for name in names.read_text().splitlines()
     ]
-    species.write_text(json.dumps(entries))
+    species.write_text(json.dumps([{"group": "", "read": 9, "records": 9, "digest": ""} | entry for entry in entries]))

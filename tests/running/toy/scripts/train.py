@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 from rangecast.base.errors import InputError
+from rangecast.models import contract  # noqa: F401  (a job that handles models gets their libraries preloaded)
 
 
 def write_raster_without_room(path):
