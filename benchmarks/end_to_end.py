@@ -37,7 +37,7 @@ def main() -> None:
         "`python -m benchmarks.end_to_end`: wall seconds on all cores for `rademaker_global` on the 10-arc-minute "
         "world, with start-up, cleaning, figures and the report, against one script of stock Keras, scikit-learn and "
         "shap calls that does none of those four. The first handful is drawn at random; the second is the paper's "
-        "three examples. Targets: 5x, and no job above 1,500 MB.\n\n"
+        "three examples. Targets: 5x (the aim is 10x), and no job above 1,500 MB.\n\n"
         + table(["species", "rows", "plain recipe", "Rangecast", "ratio", "largest job, MB"], rows),
     )
 

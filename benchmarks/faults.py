@@ -147,7 +147,7 @@ class Trials:
         return 1
 
 
-def main(kills: int = 12, full_disks: int = 2) -> None:
+def main(kills: int = 12, full_disks: int = 3) -> None:
     isolate()
     with tempfile.TemporaryDirectory() as folder:
         trials = Trials(Path(folder))

@@ -44,7 +44,7 @@ def measure(zoom: int, layers: int) -> dict[str, tuple[int, float, int]]:
         return job_costs(project)
 
 
-def main(layers: int = 2) -> None:
+def main(layers: int = 19) -> None:
     small, large = measure(1, layers), measure(ZOOM, layers)
     rows = [
         [f"`{rule}`", small[rule][1], large[rule][1], f"{large[rule][1] / small[rule][1]:.0f}", large[rule][2]]

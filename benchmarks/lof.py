@@ -99,7 +99,7 @@ def beside_library(scale: float, solver: str, rng: np.random.Generator) -> list[
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--scales", type=float, nargs="+", default=[0.1], help="shares of the paper's size")
+    parser.add_argument("--scales", type=float, nargs="+", default=[0.1, 0.25], help="shares of the paper's size")
     scales, rng = parser.parse_args().scales, np.random.default_rng
     with threadpool_limits(1):
         full = at_paper_size(rng(0))

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import time
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,8 @@ from threadpoolctl import threadpool_limits
 from benchmarks.page import DATA, publish, table
 from rangecast import MaxEnt
 
-CACHE = Path.home() / ".cache" / "rangecast" / "maxnet"
+_SCRATCH = TemporaryDirectory()
+CACHE = Path(os.environ.get("MAXNET_RESULTS", _SCRATCH.name))
 CATEGORICAL = ["vegsys", "calc"]
 SPECIES = {
     "AWT": [f"awt{number:02}" for number in range(1, 41)],
@@ -25,7 +27,7 @@ SPECIES = {
 
 
 def maxnet_result(species: str, threshold: str = "default") -> pd.DataFrame:
-    """R's `seconds` and `objective`, and its `cloglog` at the background and then the survey sites. It is cached."""
+    """R's `seconds` and `objective`, and its `cloglog` at the background and then the survey sites."""
     folder = CACHE if threshold == "default" else CACHE / threshold
     if not (folder / f"{species}.csv").exists():
         if not (rscript := shutil.which("Rscript")):
@@ -88,8 +90,7 @@ def main() -> None:
     ]
     publish(
         "MaxEnt",
-        f"""`python -m benchmarks.maxent`. It needs `Rscript` with maxnet 0.1.4; R takes some 8 minutes the first time,
-and its results and times are then read from `~/.cache/rangecast/maxnet`. All three fit at their defaults to 10,000
+        f"""`python -m benchmarks.maxent`. It needs `Rscript` with maxnet 0.1.4. All three fit at their defaults to 10,000
 random background points. Times are mean CPU seconds of one fit on one thread, through `rangecast.MaxEnt`; in brackets
 is the least speed-up of any species. Of SWI, only {", ".join(SPECIES["SWI"])} (36 to 1,245 records) are run. elapid
 fits its smaller model with liblinear. The targets are 20x maxnet and 2x elapid.

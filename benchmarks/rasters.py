@@ -1,7 +1,5 @@
 """Extraction and mapping against elapid, with the same points and the same network."""
 
-import time
-from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,19 +10,13 @@ import rasterio
 from threadpoolctl import threadpool_info
 
 from benchmarks.page import publish, table
-from benchmarks.projects import UNGULATES, WORLDCLIM, job_costs, run_project
+from benchmarks.projects import UNGULATES, WORLDCLIM, job_costs, run_project, seconds
 from rangecast.base.storage import load
 from rangecast.layers.locate import locate
 from rangecast.layers.stack import Stack
 from rangecast.models.contract import Model
 from rangecast.prediction.maps import write_map
 from rangecast.sampling.sample import Sample
-
-
-def seconds(work: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
 
 
 def compare(project: Path) -> str:

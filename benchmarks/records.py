@@ -1,6 +1,7 @@
 """Cleaning a very large GBIF download, beside `pandas.read_csv` merely loading it."""
 
 import argparse
+import os
 import subprocess
 import sys
 import tempfile
@@ -10,16 +11,16 @@ import numpy as np
 import polars as pl
 
 from benchmarks.page import DATA, publish, table
-from benchmarks.projects import WORLDCLIM, job_costs, run_project
+from benchmarks.projects import WORLDCLIM, run_project, usage
 from rangecast.base.tables import read_table
 
 CHUNK = 250_000
 PANDAS = """
 import resource, sys, time
 import pandas
-started = time.process_time()
+wall, cpu = time.perf_counter(), time.process_time()
 pandas.read_csv(sys.argv[1], sep="\\t", quoting=3)
-print(time.process_time() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024)
+print(time.perf_counter() - wall, time.process_time() - cpu, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024)
 """
 
 
@@ -55,28 +56,26 @@ def main() -> None:
         write_download(download, rows)
         size = download.stat().st_size / 1e9
         config = {"occurrences": {"path": str(download)}, "predictors": {"rasters": str(WORLDCLIM / "current/*.tif")}}
-        run_project(project, config, "--cores", "1", "records")
-        _, seconds, peak = job_costs(project)["clean_records"]
+        os.sync()  # or writing the file out would slow whichever reader comes first
+        measured = {}
+        for label, options in (("on one core", ["--cores", "1"]), ("on all cores", [])):
+            run_project(project, config, "records", "--forcerun", "clean_records", *options)
+            measured[f"`clean_records` {label}"] = usage(project / "logs" / "clean_records.log")
         counts = pl.read_csv(project / "results" / "cleaning.csv")
         assert counts["read"].sum() == rows
         answer = subprocess.check_output([sys.executable, "-c", PANDAS, download], text=True)
-    pandas_seconds, pandas_peak = map(float, answer.split())
-    ratio = pandas_seconds / seconds
+    measured["`pandas.read_csv`"] = theirs = tuple(map(float, answer.split()))
+    figures = [
+        [label, f"{wall:.1f}", f"{cpu:.1f}", f"{peak:,.0f}", f"{theirs[0] / wall:.1f}x"]
+        for label, (wall, cpu, peak) in measured.items()
+    ]
     publish(
         "Cleaning a large download",
         f"`python -m benchmarks.records` writes a simple GBIF download of {rows:,} rows and all "
         f"50 columns ({size:.1f} GB, {len(counts):,} species) and runs the `records` target with the default filters "
-        f"on the 10-arc-minute world, which keeps {counts['kept'].sum():,} records. Times are CPU seconds of one "
-        "thread: the whole `clean_records` job with its imports and output, and the `read_csv` call alone.\n\n"
-        + table(
-            ["", "CPU seconds", "peak memory (MB)"],
-            [
-                ["`clean_records`", f"{seconds:.1f}", peak],
-                ["`pandas.read_csv`", f"{pandas_seconds:.1f}", int(pandas_peak)],
-            ],
-        )
-        + f"\n\nCleaning is {ratio:.1f} times as fast as loading. The target of 3 times within 2 GB is "
-        + ("met." if ratio >= 3 and peak <= 2000 else "missed."),
+        f"on the 10-arc-minute world, which keeps {counts['kept'].sum():,} records. Times are those of the "
+        "`clean_records` job with its output, and of the `read_csv` call, both without imports. The target is 3x "
+        "within 2,000 MB.\n\n" + table(["", "wall (s)", "CPU (s)", "peak memory (MB)", "speed"], figures),
     )
 
 

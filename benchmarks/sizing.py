@@ -20,7 +20,7 @@ def megabytes(paths: Iterable[Path]) -> float:
     return sum(path.stat().st_blocks * 512 for path in paths if path.is_file()) / 1e6
 
 
-def main(count: int = 4, cores: int = 1) -> None:
+def main(count: int = 200, cores: int = 2) -> None:
     with tempfile.TemporaryDirectory() as folder:
         project, results = Path(folder), Path(folder, "results")
         run_project(project, ANGIOSPERMS, "records")

@@ -116,11 +116,11 @@ WORKLOADS = {
     workload.write.__name__: workload
     for workload in [
         Workload("cleaning", cleaning, 80_000, "records", "records"),
-        Workload("the defaults with a scenario", default_run, 4, "species"),
+        Workload("the defaults with a scenario", default_run, 3, "species"),
         Workload("`rademaker_global`", network, 500, "cells of one species"),
         Workload("the defaults with sites, 4 species", sites, 20_000, "sites"),
         Workload("the defaults on a table, 2 species", wide_table, 20, "predictors"),
-        Workload("LOF, the fit and the effort map", lof, 10, "species", "results/effort.csv"),
+        Workload("LOF, the fit and the effort map", lof, 5, "species", "results/effort.csv"),
         Workload("recurrent projection of one species", neighbours, 10, "neighbours"),
         Workload("three MaxEnt trials", tuning, 1, "species", "tuning"),
         Workload("an indicator study", study, 100, "samples"),

@@ -22,7 +22,7 @@ from rangecast.base.header import HEAD_ROWS, column_names, find_header, matches
 
 BATCH_ROWS = 200_000
 # Rows are estimated from this much of a file, and a file well past its limit is refused on that alone.
-SAMPLE_BYTES, ESTIMATE_MARGIN = 2**23, 1.25
+SAMPLE_BYTES, ESTIMATE_MARGIN = 2**23, 1.05
 _COMPRESSED: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh9": bz2.open, b"\xfd7zXZ": lzma.open}
 _DAMAGE = (OSError, EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, sqlite3.Error, NotImplementedError)
 
