@@ -144,6 +144,7 @@ def test_a_column_s_own_values_decide_its_decimal_mark(cells, values):
     [
         ({"rain": ["1,234", "987"]}, "decimal or a thousands mark"),
         ({"rain": ["1.234", "987"], "heat": ["2,5", "3"]}, "decimal or a thousands mark"),
+        ({"rain": ["1.234", "987"]}, "decimal or a thousands mark"),
         ({"rain": ["1", "about 5"]}, "'about 5' in column 'rain', data row 2"),
     ],
 )
@@ -167,7 +168,14 @@ def test_written_text_cannot_become_a_formula(tmp_path):
     assert (tmp_path / "out.csv").read_text().splitlines() == ["'=name,n", "'=1+1,-1.5", "'@x,", "-5,0.0", "a,1.0"]
 
 
-@pytest.mark.parametrize("names", [["Longitude (°E)", "Lat [decimal degrees]"], ["X_coord", "Y coordinate"]])
+def test_no_formula_appears_where_a_spreadsheet_splits_at_semicolons(tmp_path):
+    write_table(tmp_path / "out.csv", pl.DataFrame({"name": ["a;=1+1", "a; b", "-inf"]}))
+    assert (tmp_path / "out.csv").read_text().splitlines() == ["name", "a;'=1+1", "a; b", "'-inf"]
+
+
+@pytest.mark.parametrize(
+    "names", [["Longitude (°E)", "Lat [decimal degrees]"], ["lon_WGS84", "lat_WGS84"], ["X_coord", "Y coordinate"]]
+)
 def test_coordinates_may_state_their_unit(names):
     assert tables.coordinate_columns(pl.DataFrame(schema=names[::-1]), "file") == names
 

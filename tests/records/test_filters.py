@@ -175,3 +175,22 @@ def test_longitudes_may_run_from_0_to_360(cleaned):
 def test_points_beside_decimal_commas_mark_thousands(cleaned):
     text = f"species;lon;lat;uncertainty\n{NAME};10,31;50,27;25.000\n{NAME};12,31;50,27;30\n"
     assert cleaned(text).tally[NAME] == {"read": 2, "uncertain": 1, "kept": 1}
+
+
+@pytest.mark.parametrize(
+    ("column", "kept", "dropped", "rule"),
+    [
+        ("date", ["14032019", "1032019", "20190314", "201903141230"], ["02111880", "188011021230"], "too_old"),
+        ("uncertainty", ["30", "±30 m", "2 km", "unknown"], ["12500m", "10.5 km"], "uncertain"),
+        ("presence", ["+", "+"], ["-"], "absence"),
+    ],
+)
+def test_cells_are_read_as_field_workers_write_them(cleaned, column, kept, dropped, rule):
+    rows = [{"species": "Aus bus", "x": 10.3 + n, "y": 45.3, column: cell} for n, cell in enumerate(kept + dropped)]
+    assert cleaned(rows).tally["Aus bus"] == {"read": len(rows), rule: len(dropped), "kept": len(kept)}
+
+
+def test_a_synonym_without_an_accepted_name_keeps_its_own(cleaned):
+    assert list(cleaned("species,x,y\nAus bus,10.3,45.3\n", synonyms="synonym,accepted\nAus bus,NA\n").tally) == [
+        "Aus bus"
+    ]

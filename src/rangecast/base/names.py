@@ -6,6 +6,8 @@ from functools import lru_cache
 
 _GAPS = re.compile(r"[\s_\x00-\x1f\x7f]+")
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
+_WHOLE_NUMBER = re.compile(r"^0*(\d+)(\.0)?$")
+_R_PREFIX = re.compile(r"^[Xx](?=\d)")
 
 
 def tidy_name(name: str) -> str:
@@ -16,6 +18,16 @@ def tidy_name(name: str) -> str:
 def species_key(name: str) -> str:
     """Equal for names that differ only in letter case, underscores or stray spaces."""
     return tidy_name(name).casefold()
+
+
+def label_key(name: str) -> str:
+    """As `species_key`, and equal for `7`, `007` and `7.0`, since spreadsheets rewrite what looks like a number."""
+    return _WHOLE_NUMBER.sub(r"\1", species_key(name))
+
+
+def sample_key(name: str) -> str:
+    """As `label_key`, and equal for an id and the column name that R makes of it: `1-a` and `X1.a`."""
+    return label_key(_R_PREFIX.sub("", name)).replace("-", " ").replace(".", " ")
 
 
 @lru_cache(maxsize=2**16)

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-MISSING = ["", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n", "-", ".", "?"]
+MISSING = ["", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n", "-", "\u2013", "\u2014", ".", "?"]
 _SIGN = r"^[+-]?"
 # One mark before three digits: a decimal mark to some, a thousands mark to others.
 _AMBIGUOUS = _SIGN + r"[1-9]\d{0,2}[.,]\d{3}$"

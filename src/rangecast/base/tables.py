@@ -23,7 +23,9 @@ AXES = {
 }
 COORDINATE_NAMES = (*AXES["x"], *AXES["y"])
 # As in `Longitude (°E)` and `x_coord`. Degrees west or south would change the sign, so they are not among these.
-_AXIS_SUFFIX = re.compile(r"(?i)\s*[(\[](°\s*[EN]?|deg|(decimal )?degrees|dd|wgs.?84|m)[)\]]$|[\W_]*coord(inate)?$")
+_AXIS_SUFFIX = re.compile(
+    r"(?i)\s*[(\[](°\s*[EN]?|deg|(decimal )?degrees|dd|wgs.?84|m)[)\]]$|[\W_]*(coord(inate)?|wgs.?84)$"
+)
 _DASHES = re.compile(r"[-=_:\s\u2013\u2014]+")
 
 
@@ -72,13 +74,23 @@ def require_column(frame: HasColumns, path: Path, *names: str, advice: str = "")
     return column
 
 
+def require_legible(names: Iterable[str | None], path: Path) -> None:
+    """Stray bytes are let pass in remarks, but in names they would make different ones equal."""
+    for name in names:
+        if name and "\ufffd" in name:
+            raise InputError(f"{path}: is not UTF-8 text, as {name!r} shows; save it as 'CSV UTF-8'")
+
+
 def numbers(frame: pl.DataFrame, column: str, path: Path) -> np.ndarray:
     """A column's numbers, NaN where a cell is empty or says so. Other text is refused, as is a doubtful `1,234`."""
     text = frame[column]
     mark = _decimal_mark(frame, column)
     doubtful = ambiguous(text)
-    # Points among decimal commas are thousands marks for sure only if the commas are in the same column.
     unsure = doubtful.filter(doubtful.str.contains(",") if mark is None else [False] * len(doubtful))
+    # Points that always have three digits after them, beside whole hundreds, look like thousands marks too.
+    if len(doubtful) and mark is None and text.str.contains(r"^\d{3}$").any():
+        unsure = doubtful
+    # Points among decimal commas are thousands marks for sure only if the commas are in the same column.
     if len(doubtful) and mark == "," and "," not in decimal_marks(text):
         unsure = doubtful.filter(~doubtful.str.contains(","))
     if len(unsure):
@@ -117,11 +129,16 @@ def write_table(path: Path, table: pl.DataFrame | Iterable[pl.DataFrame]) -> Non
 
 def _harmless(frame: pl.DataFrame) -> pl.DataFrame:
     def as_text(text: pl.Expr) -> pl.Expr:
-        risky = text.str.contains(r"^(\s*[=+\-@]|[\t\r])") & text.cast(pl.Float64, strict=False).is_null()
+        # Where commas are decimal marks, a spreadsheet splits the line at semicolons and ignores these quotes.
+        text = text.str.replace_all(r"([;\t\r\n])([=+\-@])", "$1'$2")
+        number = text.cast(pl.Float64, strict=False).is_finite().fill_null(False)
+        risky = text.str.contains(r"^(\s*[=+\-@]|[\t\r])") & ~number
         return pl.when(risky).then("'" + text).otherwise(text).name.keep()
 
-    texts = pl.col(pl.String, pl.Categorical, pl.Enum).cast(pl.String)
-    safe = frame.with_columns(as_text(texts), pl.col(pl.Float32, pl.Float64).fill_nan(None))
+    texts = frame.select(pl.col(pl.String, pl.Categorical, pl.Enum).cast(pl.String))
+    marked = texts[:, [text.name for text in texts if text.str.contains(r"[=+\-@\t\r]").any()]]  # few columns are
+    safe = frame.with_columns(*texts, pl.col(pl.Float32, pl.Float64).fill_nan(None))
+    safe = safe.with_columns(*marked.select(as_text(pl.all())))
     safe.columns = pl.DataFrame({"name": frame.columns}).select(as_text(pl.col("name")))["name"].to_list()
     return safe.with_columns(pl.col(pl.String).replace("", None))
 

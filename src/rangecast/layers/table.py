@@ -13,7 +13,15 @@ from rangecast.base.header import UNNAMED
 from rangecast.base.names import column_key, species_key, tidy_name
 from rangecast.base.numerals import is_missing, to_numbers
 from rangecast.base.storage import save
-from rangecast.base.tables import COORDINATE_NAMES, coordinate_columns, coordinates, find_column, numbers, read_table
+from rangecast.base.tables import (
+    COORDINATE_NAMES,
+    coordinate_columns,
+    coordinates,
+    find_column,
+    numbers,
+    read_table,
+    require_legible,
+)
 from rangecast.base.wording import listing
 from rangecast.layers.fills import is_fill
 from rangecast.layers.names import bioclim_number, find_layers, natural_key
@@ -80,7 +88,9 @@ def layer_values(frame: pl.DataFrame, layers: Sequence[Layer], xy: np.ndarray, p
         if layer.role == "coordinate":
             values[:, j] = xy[:, "xy".index(layer.name)]
         elif layer.labels:
-            values[:, j] = _codes(frame[str(columns[layer.name])], layer.labels)
+            text = frame[str(columns[layer.name])]
+            require_legible(text.unique(), path)
+            values[:, j] = _codes(text, layer.labels)
         else:
             column = numbers(frame, str(columns[layer.name]), path)
             # Values sampled from a raster often keep its mark for no data.

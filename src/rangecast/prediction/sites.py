@@ -9,7 +9,7 @@ import polars as pl
 
 from rangecast.base.errors import InputError
 from rangecast.base.pieces import side_by_side, slices
-from rangecast.base.tables import coordinates, find_column, read_table
+from rangecast.base.tables import coordinates, find_column, read_table, require_legible
 from rangecast.layers.locate import locate
 from rangecast.layers.stack import Layer, Stack, columns_of
 from rangecast.layers.table import layer_values
@@ -17,11 +17,12 @@ from rangecast.models.contract import ROWS_AT_ONCE, Model
 from rangecast.records import axes
 
 CELLS_AT_ONCE = 10_000_000
+SITE_NAMES = ("site", "site_id", "site_name", "plot", "plot_id", "station", "name", "id")
 
 
 @dataclass
 class Sites:
-    names: list[str]  # the `site` column, or row numbers from 1
+    names: list[str]  # from a column such as `site`, or row numbers from 1
     layers: list[Layer]
     values: np.ndarray  # NaN where a site is off the layers or lacks a value
 
@@ -47,8 +48,9 @@ def read_sites(path: Path, stack: Stack, columns: dict[str, str], crs: str | Non
         values = layer_values(table, stack.layers, xy, path)
     if not np.isfinite(values).all(axis=1).any():
         raise InputError(f"{path}: no site has a value for every predictor")
-    name = find_column(table, "site")
+    name = find_column(table, *SITE_NAMES)
     names = table[name].fill_null("").to_list() if name else [str(row + 1) for row in range(len(table))]
+    require_legible(names, path)
     return Sites(names, stack.layers, values)
 
 

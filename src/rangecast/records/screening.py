@@ -16,7 +16,11 @@ _GEOSPATIAL_ISSUE = (
 )
 _TRUE = r"^(true|t|yes|y|1)$"
 _FALSE = r"^(absent|absence|not.?(detected|found|present)|false|f|no|n|a|0([.,]0*)?)$"
-_YEAR = re.compile(r"^([1-9]\d\d)$|(?<![\d+])(?<!^-)(?<!\d{5}[.,])([12]\d{3})(?:\d{4})?(?!\d)")
+_YEAR = re.compile(
+    r"^([1-9]\d\d)$|^\d{3,4}((?:1[6-9]|20)\d\d)$"  # three digits, or day and month run together before the year
+    r"|(?<![\d+])(?<!^-)(?<!\d{5}[.,])([12]\d{3})(?:\d{4}|\d{8}|\d{10})?(?!\d)"
+)
+_LENGTH = r"(?i)^\s*(?:±|\+/?-)?\s*(.+?)\s*(k?)(?:m|met(?:er|re)s?)?\s*$"
 _DAY_NUMBER = re.compile(r"(\d{5})([.,]\d+)?")
 CENTROID_M = 1000
 
@@ -25,8 +29,10 @@ def read_numbers(batch: pl.DataFrame) -> pl.DataFrame:
     """The batch with numbers in its numeric roles. A `year` comes from the date where the file gives none."""
     # Coordinates nearly always have decimals, so they show which mark the file uses.
     mark = "," if decimal_marks(batch["x"].head(100)) == {","} else "."
-    marks = {"uncertainty": mark, "centroid_distance": mark, "individuals": mark, "score": None}
+    marks = {"centroid_distance": mark, "individuals": mark, "score": None}
     numbers = [to_numbers(batch[role], marks[role]) for role in marks if role in batch.columns]
+    if "uncertainty" in batch.columns:
+        numbers.append(_metres(batch["uncertainty"], mark))
     if dated := [role for role in ("year", "date") if role in batch.columns]:
         years = _years(batch[dated[0]]).alias("year")
         undated = years.is_null().arg_true()
@@ -69,6 +75,7 @@ def failures(batch: pl.DataFrame, filters: Filters) -> dict[str, pl.Expr]:
             pl.col("kind").is_not_null() & pl.all_horizontal(pl.col("^(species|scientific)$").is_null()),
         ),
         ("absence", "presence", says("presence", _FALSE)),
+        ("absence", "presence", says("presence", "^[-\u2013]$") & ("+" in distinct("presence"))),
         ("absence", "individuals", none_seen),
         ("fossil", "basis", says("basis", "fossil")),
         ("captive", "basis", says("basis", "living")),
@@ -95,6 +102,15 @@ def failures(batch: pl.DataFrame, filters: Filters) -> dict[str, pl.Expr]:
     return failing
 
 
+def _metres(text: pl.Series, mark: str) -> pl.Series:
+    """Also from `±30 m` and `2 km`."""
+    values = to_numbers(text, mark)
+    if values.null_count() == text.null_count():
+        return values
+    number, kilo = text.str.extract_groups(_LENGTH).struct.unnest()
+    return values.fill_null(to_numbers(number, mark) * (1 + 999 * (kilo != "").cast(pl.Int16)))
+
+
 def _years(text: pl.Series) -> pl.Series:
     distinct = text.unique().drop_nulls()
     return pl.Series([_year(cell.strip()) for cell in distinct], dtype=pl.Int32)[
@@ -105,6 +121,6 @@ def _years(text: pl.Series) -> pl.Series:
 def _year(date: str) -> int | None:
     """The year of a date in any order, or of a spreadsheet's day number. Two digits name no century, so no year."""
     if written := _YEAR.search(date):
-        return int(written[1] or written[2])
+        return int(written[1] or written[2] or written[3])
     day = _DAY_NUMBER.fullmatch(date)
     return (datetime.date(1899, 12, 30) + datetime.timedelta(int(day[1]))).year if day else None

@@ -13,7 +13,7 @@ import polars as pl
 from rangecast.base.errors import InputError
 from rangecast.base.names import species_key, tidy_name
 from rangecast.base.numerals import MISSING
-from rangecast.base.tables import read_table, require_column
+from rangecast.base.tables import read_table, require_column, require_legible
 from rangecast.records.columns import NAME_ROLES
 
 MAX_NAMES = 500_000
@@ -40,17 +40,19 @@ def bare_key(name: str) -> str:
 
 def read_synonyms(path: Path) -> dict[str, str]:
     """The accepted name for the key of each synonym."""
-    old_names = ("synonym", "name", "original_name", "old_name", "from", "scientificName", "species")
-    new_names = ("accepted", "accepted_name", "accepted_species", "new_name", "to", "species")
+    old_names = ("synonym", "synonyms", "name", "original_name", "old_name", "from", "scientificName", "species")
+    new_names = ("accepted", "accepted_name", "accepted_species", "valid_name", "new_name", "to", "species")
     table = read_table(path, old_names + new_names)
     new = require_column(table, path, *new_names)
     old = require_column(table.drop(new), path, *old_names)
+    require_legible([*table[old], *table[new]], path)
     accepted: dict[str, str] = {}
     for synonym, name in zip(table[old], table[new]):
         key = species_key(synonym or "")
         if (
             key
             and name
+            and species_key(name) not in NO_NAME
             and key != species_key(name)
             and species_key(accepted.setdefault(key, name)) != species_key(name)
         ):
