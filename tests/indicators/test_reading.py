@@ -78,6 +78,18 @@ FORMS = {
     "padded cells and empty rows": by_sample().replace(",", " , ") + ",,,\n",
     "decimal commas": text(["plot", *TAXA], ([s, *(f"{n},0" for n in row)] for s, row in zip(SAMPLES, COUNTS)), ";"),
     "totals": by_sample(np.c_[COUNTS, COUNTS.sum(axis=1)], taxa=[*TAXA, "Total"]) + "Total,16,25,7,48\n",
+    "totals first": by_sample(np.c_[COUNTS.sum(axis=1), COUNTS], taxa=["Total reads", *TAXA]),
+    "totals in another language": by_taxon(["Art"]) + text(["Summe", *COUNTS.sum(axis=1)], []),
+    "totals without a label": by_sample() + ",16,25,7\n",
+    "facts in columns": by_sample(np.c_[COUNTS, -COUNTS], taxa=[*TAXA, "Latitude", "Depth (m)", "Unnamed: 0"]),
+    "facts in rows": by_taxon(["code"]) + "Age,1,2,3,4,5,6\nSpecies richness,2,2,2,2,2,2\n",
+    "authors first": text(["Author", "OTU", *SAMPLES], ([f"L{t}", t, *r] for t, r in zip(TAXA, COUNTS.T))),
+    "ids under another name": text(["relevé", *TAXA, "by"], ([s, *r, f"p{s}"] for s, r in zip(SAMPLES, COUNTS))),
+    "padded ids": by_sample(samples=[f"0{s}" for s in SAMPLES]),
+    "ids with decimals": by_sample(samples=[f"{s}.0" for s in SAMPLES]),
+    "ids from R": text(["", *(f"X{s}" for s in SAMPLES)], ([t, *r] for t, r in zip(TAXA, COUNTS.T))),
+    "percent signs and dashes": by_sample([[f"{n}%" if n else "\u2013" for n in row] for row in COUNTS]),
+    "dashes under the header": by_sample().replace("\n", "\n-,-,-,-\n", 1),
     "mothur": text(["label", "Group", "numOtus", *TAXA], ([0.03, s, 3, *r] for s, r in zip(SAMPLES, COUNTS)), "\t"),
     "BIOM export": "# Constructed from biom file\n" + by_taxon(["#OTU ID"], "\t", ["; ".join(LINEAGE)]),
     "BIOM sparse": biom_json("sparse"),
@@ -110,7 +122,12 @@ def test_hdf5_and_qiime_artifacts(read, tmp_path):
 
 @pytest.mark.parametrize(
     "taxonomy",
-    ['OTU\tSize\tTaxonomy\n101\t16\tBacteria(100);"Bacillota"(97);\n', "Phylum,Kingdom,id\nBacillota,Bacteria,101\n"],
+    [
+        'OTU\tSize\tTaxonomy\n101\t16\tBacteria(100);"Bacillota"(97);\n',
+        "Phylum,Kingdom,id\nBacillota,Bacteria,101\n",
+        "id,Taxon,Kingdom,Phylum,Genus\n101,a rod,Bacteria,Bacillota,#N/A\n",
+        "id,lineage\n101,k__Bacteria|p__Bacillota|NA\n",
+    ],
 )
 def test_taxonomy_files(read, taxonomy):
     assert ranks_of(read(by_sample(), taxonomy=taxonomy).lineages["101"]) == ["Bacteria", "Bacillota"]
@@ -119,6 +136,23 @@ def test_taxonomy_files(read, taxonomy):
 def test_one_file_can_hold_abundances_and_classes(read, tmp_path):
     rows = ([s, *row, "wet" if s < "14" else "dry"] for s, row in zip(SAMPLES, COUNTS))
     assert_clean(read(text(["plot", *TAXA, "habitat"], rows), tmp_path / "table"))
+
+
+def test_what_is_not_a_taxon_is_reported(read):
+    assert read(FORMS["facts in rows"]).notes == ["In table, these are not taxa: Age, Species richness."]
+
+
+def test_a_class_may_be_written_as_different_numbers(read):
+    survey = read(
+        by_sample(), METADATA.replace("wet", "1.0", 1).replace("wet", "01").replace("dry", "2"), classes=[1, 2]
+    )
+    assert survey.classes == ["1", "2"] and survey.design.labels.tolist() == [0, 0, 0, 1, 1, 1]
+
+
+def test_shares_of_cover_are_not_rarefied(read):
+    cover = np.array([[0.1, 39.9, 60], *[[20, 30, 50]] * 5])
+    survey = read(by_sample(cover))
+    assert survey.depth is None and survey.values.toarray().tolist() == cover.tolist()
 
 
 def test_every_sample_left_out_has_its_reason(read):
@@ -144,8 +178,12 @@ def test_every_sample_left_out_has_its_reason(read):
         (biom_json("sparse")[:-9], METADATA, {}, "not a whole BIOM table"),
         (by_sample(0 * COUNTS), METADATA, {}, "fewer than two taxa"),
         ("plot,a,b\n", METADATA, {}, "has no rows"),
+        (by_sample([[*row[:2], "+"] for row in COUNTS]), METADATA, {}, "'\\+' in column '103'"),
+        (by_sample().replace(",7,", ",1.207,").replace(",8,", ",850,"), METADATA, {}, "thousands mark"),
+        (text(SAMPLES, COUNTS.T + 20), METADATA, {}, "no column that names the taxa"),
+        (by_sample(), METADATA.replace("wet", "for\ufffdt"), {}, "metadata: is not UTF-8"),
     ],
-    ids=range(12),
+    ids=range(16),
 )
 def test_faults_are_named(read, table, metadata, settings, message):
     with pytest.raises(InputError, match=message):

@@ -32,6 +32,9 @@ def as_reads(values: csr_array, depth: Depth) -> csr_array | None:
         for row, total in zip(np.split(values.data, values.indptr[1:-1]), totals):
             row[:] = np.round(row / max(row.min(initial=np.inf), 10 * total / MOST_READS))
         totals = values.sum(axis=1)
+        # Shares of cover or biomass, of which only a few are tiny, would be rarefied to a handful of reads.
+        if depth == "auto" and np.median(totals) <= FEWEST_READS:
+            return None
     if totals.max() >= MOST_READS:
         raise InputError(f"a sample has over {MOST_READS:,} reads, too many to rarefy; set `depth: as_given`")
     return values if depth != "auto" or totals.max() > FEWEST_READS else None

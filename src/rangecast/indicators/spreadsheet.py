@@ -1,7 +1,7 @@
 """Abundances in rows and columns: mothur shared files, BIOM's TSV export, and plain tables either way round."""
 
-from dataclasses import dataclass
-from itertools import chain
+from dataclasses import dataclass, replace
+from itertools import chain, compress
 from pathlib import Path
 
 import numpy as np
@@ -17,11 +17,15 @@ from rangecast.base.tables import TOTALS, numbers, stripped
 from rangecast.base.wording import listing
 from rangecast.indicators.abundance import Abundance
 from rangecast.indicators.metadata import Metadata
+from rangecast.indicators.nontaxa import are_taxa, without_sum
 from rangecast.indicators.taxonomy import RANKS, WHOLE, lineages_in
 
 # Columns that hold no abundances, even if they hold numbers.
 ID_NAMES = ("otuid", "otu", "asv", "featureid", "taxon", "species", "sample", "sampleid", "group", "site", "plot", "id")
 OTHER_NAMES = ("label", "numotus", "confidence", "#")
+REMARKS = ("author", "authors", "authority", "commonname", "vernacularname", "note", "notes", "remarks", "comments")
+# Braun-Blanquet's classes and other marks that stand for an amount. A column of them is no column of labels.
+_AMOUNT = r"^([+rx]|2[abm]|<\s*[\d.,]+|[\d.,]+\s*%)$"
 MAX_COLUMNS, MAX_CELLS = 200_000, 4_000_000_000
 
 
@@ -46,18 +50,33 @@ def read_spreadsheet(path: Path, metadata: Metadata) -> Abundance:
     if best is not None:
         expected = {best, *metadata.columns.values()}
         unused = [name for name in sheet.labels.columns if name not in expected and column_key(name) not in OTHER_NAMES]
-        notes = [f"Columns of {path.name} that are not taxa: {listing(unused, 10)}."] if unused else []
-        return Abundance(sheet.values, axes[best], sheet.columns, {}, notes)
+        return _only_taxa(Abundance(sheet.values, axes[best], sheet.columns, {}, []), unused, path, metadata)
     if list(known.values()).count(known[None]) > 1:
         raise InputError(f"{path}: its rows and its columns both match the sample ids; give the taxa other names")
     taxa = min(sheet.labels, key=_unfit_for_taxon_ids).name
-    return Abundance(sheet.values.T.tocsr(), sheet.columns, axes[taxa], lineages_in(sheet.labels, taxa), [])
+    if metadata.best_columns([taxa, *sheet.columns])[0] > known[None][0]:
+        raise InputError(f"{path}: has no column that names the taxa; {taxa!r} is a sample")
+    table = Abundance(sheet.values.T.tocsr(), sheet.columns, axes[taxa], lineages_in(sheet.labels, taxa), [])
+    return _only_taxa(table, [], path, metadata)
+
+
+def _only_taxa(table: Abundance, unused: list[str], path: Path, metadata: Metadata) -> Abundance:
+    kept = are_taxa(table.values, table.taxa, _described(path, metadata))
+    unused = [*unused, *filter(None, compress(table.taxa, ~kept))]
+    notes = [f"In {path.name}, these are not taxa: {listing(unused, 10)}."] if unused else []
+    values = table.values if kept.all() else table.values[:, kept]
+    return replace(table, values=values, taxa=list(compress(table.taxa, kept)), notes=notes)
+
+
+def _described(path: Path, metadata: Metadata) -> list[str]:
+    """The names of what is known about each sample."""
+    return list(metadata.columns.values()) if path.samefile(metadata.path) else metadata.frame.columns
 
 
 def _unfit_for_taxon_ids(column: pl.Series) -> tuple[bool, ...]:
     key = column_key(column.name)
     row_numbers = column.name.startswith(UNNAMED) and not _holds_text(column)
-    describes = key in map(column_key, (*WHOLE, *RANKS, *OTHER_NAMES))
+    describes = key in map(column_key, (*WHOLE, *RANKS, *OTHER_NAMES, *REMARKS))
     return describes and key not in ID_NAMES, column.is_duplicated().any(), row_numbers, describes
 
 
@@ -69,7 +88,7 @@ def _read_sheet(path: Path, metadata: Metadata) -> Sheet:
     batches = (batch for batch in table.batches(table.columns, MAX_CELLS // len(table.columns)) if batch.height)
     if (first := next(batches, None)) is None:
         raise InputError(f"{path}: has no rows")
-    named = _label_columns(first, metadata, own_metadata=path.samefile(metadata.path))
+    named = _label_columns(first, metadata, _described(path, metadata))
     columns = [name for name in table.columns if name not in named]
     if columns and column_key(columns[-1]) in TOTALS:
         columns.pop()
@@ -81,20 +100,22 @@ def _read_sheet(path: Path, metadata: Metadata) -> Sheet:
     ]
     labels, values = pl.concat(part[0] for part in parts), vstack([part[1] for part in parts], format="csr")
     names = labels.select(pl.coalesce(pl.all())).to_series()
-    kept = names.is_not_null().to_numpy() | (np.diff(values.indptr) > 0)
-    if kept.any() and column_key(names.filter(kept)[-1] or "") in TOTALS:
-        kept[np.flatnonzero(kept)[-1]] = False
+    kept = ~is_missing(names).to_numpy() | (np.diff(values.indptr) > 0)
+    if kept.any():
+        last = int(np.flatnonzero(kept)[-1])  # totals, with or without a label
+        kept[last] = column_key(names[last]) not in TOTALS if names[last] else without_sum(values.T, kept)[last]
     if not kept.any():
         raise InputError(f"{path}: has no rows")
     return Sheet(labels.filter(kept), columns, values[kept])
 
 
-def _label_columns(batch: pl.DataFrame, metadata: Metadata, own_metadata: bool) -> list[str]:
-    described = metadata.columns.values() if own_metadata else metadata.frame.columns
-    keys = {*ID_NAMES, *OTHER_NAMES, *map(column_key, (*WHOLE, *RANKS, *described))}
+def _label_columns(batch: pl.DataFrame, metadata: Metadata, described: list[str]) -> list[str]:
+    keys = {*ID_NAMES, *OTHER_NAMES, *REMARKS, *map(column_key, (*WHOLE, *RANKS, *described))}
     named = [c.name for c in batch if column_key(c.name) in keys or c.name.startswith(UNNAMED) or _holds_text(c)]
     # Ids that are numbers, under a name of the user's own, can only be the first column.
-    if not any(batch[name].drop_nulls().n_unique() > batch.height / 2 for name in named):
+    first = batch[:, 0].drop_nulls().to_list()
+    all_samples = metadata.best_columns(first)[0] == len(first) > batch.height / 2
+    if all_samples or not any(batch[name].drop_nulls().n_unique() > batch.height / 2 for name in named):
         named.insert(0, batch.columns[0])
     return list(dict.fromkeys(named))
 
@@ -105,17 +126,21 @@ def _holds_text(column: pl.Series) -> bool:
         return False
     cells = stripped(column.alias("cells").to_frame()).to_series()
     filled = cells.filter(~is_missing(cells))
-    return 2 * to_numbers(filled).null_count() > len(filled)
+    return 2 * to_numbers(filled.filter(~filled.str.contains(_AMOUNT))).null_count() > len(filled)
+
+
+def _amounts(cells: pl.Series, path: Path) -> np.ndarray:
+    return numbers(stripped(cells.str.strip_chars_end("% ").to_frame()), cells.name, path)
 
 
 def _sparse(batch: pl.DataFrame, columns: list[str], path: Path) -> csr_array:
     cells = pl.concat([batch[name] for name in columns], rechunk=True).alias("abundance")
     places = (cells != "0").arg_true()
     try:
-        values = np.nan_to_num(numbers(stripped(cells.gather(places).to_frame()), cells.name, path))
+        values = np.nan_to_num(_amounts(cells.gather(places), path))
     except InputError:
         for name in columns:  # slower, but says where
-            numbers(stripped(batch[name].to_frame()), name, path)
+            _amounts(batch[name], path)
         raise
     column, row = np.divmod(places.to_numpy()[values != 0], batch.height)
     return csr_array((values[values != 0], (row, column)), shape=(batch.height, len(columns)))

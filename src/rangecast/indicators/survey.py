@@ -11,7 +11,8 @@ from scipy.sparse import csr_array
 
 from rangecast.base.errors import InputError
 from rangecast.base.formats import blaming
-from rangecast.base.names import species_key
+from rangecast.base.names import label_key, sample_key, species_key
+from rangecast.base.tables import require_legible
 from rangecast.indicators.abundance import Abundance, most_abundant
 from rangecast.indicators.biom import read_biom
 from rangecast.indicators.depth import as_reads, common_depth, rarefy
@@ -44,12 +45,16 @@ class Survey:
 
 def read_abundance(path: Path, metadata: Metadata) -> Abundance:
     table = read_biom(path) or read_spreadsheet(path, metadata)
-    for kind, names in (("sample", table.samples), ("taxon", table.taxa)):
-        counts = Counter(map(species_key, names))
+    for kind, names, key in (("sample", table.samples, sample_key), ("taxon", table.taxa, species_key)):
+        require_legible(names, path)
+        counts = Counter(map(key, names))
         if "" in counts:
             raise InputError(f"{path}: a {kind} has no name")
-        if twice := [name for name in names if counts[species_key(name)] > 1]:
-            raise InputError(f"{path}: has the {kind} {twice[0]!r} twice; it needs one row or column for each")
+        if twice := [name for name in names if counts[key(name)] > 1]:
+            raise InputError(
+                f"{path}: has the {kind} {twice[0]!r} twice; it needs one row or column for each. "
+                "Pivot a list of counts, and keep one `label` of a mothur file"
+            )
     if not (np.isfinite(table.values.data) & (table.values.data >= 0)).all():
         raise InputError(f"{path}: has negative or infinite abundances; give them untransformed")
     table.values.eliminate_zeros()
@@ -94,7 +99,7 @@ def _join(abundance: Abundance, metadata: Metadata, id_column: str, study: Study
     listed = listed.filter(pl.col("key") != "").unique(["key", "class", "block"], maintain_order=True)
     counted = pl.DataFrame(
         {
-            "key": list(map(species_key, abundance.samples)),
+            "key": list(map(sample_key, abundance.samples)),
             "sample": abundance.samples,
             "total": abundance.values.sum(axis=1),
         }
@@ -129,9 +134,9 @@ def _leave_out(fates: pl.DataFrame, condition: pl.Expr, reason: str) -> pl.DataF
 def _unified(column: pl.Series, preferred: Sequence[str] = ()) -> list[str | None]:
     """One spelling of each value: the config's, or else the commonest."""
     counts = Counter(column.drop_nulls().sort())
-    spellings: dict[str, str | None] = {species_key(name): name for name, _ in reversed(counts.most_common())}
-    spellings |= dict.fromkeys(NO_VALUE) | {species_key(name): name for name in preferred}
-    return [spellings[species_key(cell or "")] for cell in column]
+    spellings: dict[str, str | None] = {label_key(name): name for name, _ in reversed(counts.most_common())}
+    spellings |= dict.fromkeys(NO_VALUE) | {label_key(name): name for name in preferred}
+    return [spellings[label_key(cell or "")] for cell in column]
 
 
 def _design(used: pl.DataFrame, metadata: Path, study: Study) -> tuple[list[str], Design]:

@@ -8,6 +8,7 @@ import polars as pl
 
 from rangecast.base.errors import InputError
 from rangecast.base.names import species_key
+from rangecast.base.numerals import MISSING
 from rangecast.base.tables import find_column, read_table
 from rangecast.indicators.biom import artifact_member
 
@@ -19,19 +20,21 @@ _DECORATION = re.compile(r'^\s*([a-z]|D_\d+)__|"|\(\d+(\.\d+)?\)\s*$')
 
 def ranks_of(lineage: str) -> list[str]:
     """The names from the highest rank down, as far as they are known."""
-    return ";".join(_DECORATION.sub("", rank).strip() for rank in lineage.split(";")).rstrip(";").split(";")
+    names = (_DECORATION.sub("", rank).strip() for rank in re.split("[;|]", lineage))
+    return ";".join("" if name.lower() in MISSING else name for name in names).rstrip(";").split(";")
 
 
 def lineages_in(frame: pl.DataFrame, id_column: str) -> dict[str, str]:
     """From a column of whole lineages or a column per rank; none if the table has neither."""
     others = frame.drop(id_column)
     whole = find_column(others, *WHOLE)
-    columns = [whole] if whole else [column for rank in RANKS if (column := find_column(others, rank))]
+    columns = [column for rank in RANKS if (column := find_column(others, rank))]
+    # Beside columns of ranks, `taxon` is often just a name.
+    if whole and (not columns or others[whole].str.contains("[;|]").any()):
+        columns = [whole]
     if not columns:
         return {}
-    joined = (
-        others[columns].select(pl.concat_str(pl.all().replace("NA", None).fill_null(""), separator=";")).to_series()
-    )
+    joined = others[columns].select(pl.concat_str(pl.all().fill_null(""), separator=";")).to_series()
     return dict(zip(frame[id_column].fill_null(""), joined))
 
 
