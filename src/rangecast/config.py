@@ -1,6 +1,8 @@
 """A project's config: every stage's settings, laid over a preset and checked before any job starts."""
 
+import re
 from collections.abc import Mapping
+from datetime import date
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, get_args
@@ -70,7 +72,7 @@ class Stages(Section):
     @field_validator("models")
     @classmethod
     def _known_models(cls, names: list[str]) -> list[str]:
-        return sorted(set(map(known, names)))
+        return sorted({known(name.strip().lower()) for listed in names for name in listed.split(",")})
 
 
 def _model_section(name: str) -> Any:
@@ -122,11 +124,21 @@ class _UniqueKeys(yaml.SafeLoader):
                 raise yaml.YAMLError(f"`{key}` is given twice")
         return super().construct_mapping(node, deep)
 
+    def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
+        """YAML also reads `010` as 8 and `12:30` as 750."""
+        value = super().construct_object(node, deep)
+        if type(value) is int and re.fullmatch(r"0\d{2,}|.*:.*", node.value) and value > 7:
+            raise yaml.YAMLError(f"`{node.value}` would be read as {value}; put it in quotation marks")
+        return value
+
 
 def read_yaml(path: Path) -> Any:
     try:
-        return yaml.load(path.read_bytes(), _UniqueKeys)
-    except (OSError, yaml.YAMLError) as error:
+        with path.open("rb") as file:
+            return yaml.load(file, _UniqueKeys)
+    except yaml.reader.ReaderError as error:
+        raise InputError(f"{path}: is not plain UTF-8 text at position {error.position}; save it as that") from None
+    except (OSError, ValueError, yaml.YAMLError) as error:
         raise InputError(f"{path}: cannot be read: {error}") from None
 
 
@@ -153,6 +165,10 @@ def _describe(fault: Mapping[str, Any]) -> str:
     key = ".".join(map(str, fault["loc"]))
     if fault["type"] == "model_type":
         return f"`{key}` takes keys under it, such as `{next(iter(section_at(fault['loc']).model_fields))}`"
+    if fault["type"] == "string_type" and isinstance(fault["input"], bool | date):
+        return f"`{key}`: YAML reads yes, no, on, off and dates as other things than text; put it in quotation marks"
+    if fault["type"].endswith("_type") and fault["input"] is None:
+        return f"`{key}` has no value; give one, or remove the key"
     if fault["type"] != "extra_forbidden":
         return f"`{key}`: {fault['msg'].removeprefix('Value error, ')}"
     keys = list(section_at(fault["loc"][:-1]).model_fields)

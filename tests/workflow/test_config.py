@@ -56,6 +56,27 @@ def test_a_key_given_twice_is_refused(tmp_path):
         read_config(tmp_path)
 
 
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (b"species: [010]", "`010` would be read as 8"),
+        (b"species: [12:30]", "`12:30` would be read as 750"),
+        (b"sites: {a: no}", "`sites.a`: .* quotation marks"),
+        (b"species: [2020-13-01]", "month must be"),
+        (b"filters:\n  skip:", "`filters.skip` has no value"),
+        (b"seed: 1 # for\xeat", "not plain UTF-8"),
+    ],
+)
+def test_what_yaml_would_misread_is_named(tmp_path, text, message):
+    (tmp_path / "config.yaml").write_bytes(text)
+    with pytest.raises(InputError, match=f"config.yaml: .*{message}"):
+        read_config(tmp_path)
+
+
+def test_models_need_no_brackets_and_no_particular_case():
+    assert load_config({"models": "trees, MaxEnt"}).models == ["maxent", "trees"]
+
+
 def test_snakemake_itself_refuses_a_key_given_twice(tmp_path):
     (tmp_path / "config.yaml").write_text("seed: 1\nseed: 2\n")
     command = [sys.executable, "-m", "snakemake", "-n", "-s", WORKFLOW / "Snakefile", "-d", tmp_path]
