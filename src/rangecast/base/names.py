@@ -22,7 +22,8 @@ def species_key(name: str) -> str:
 
 def label_key(name: str) -> str:
     """As `species_key`, and equal for `7`, `007` and `7.0`, since spreadsheets rewrite what looks like a number."""
-    return _WHOLE_NUMBER.sub(r"\1", species_key(name))
+    key = species_key(name)
+    return number[1] if (number := _WHOLE_NUMBER.match(key)) else key
 
 
 def sample_key(name: str) -> str:

@@ -113,8 +113,8 @@ def _label_columns(batch: pl.DataFrame, metadata: Metadata, described: list[str]
     keys = {*ID_NAMES, *OTHER_NAMES, *REMARKS, *map(column_key, (*WHOLE, *RANKS, *described))}
     named = [c.name for c in batch if column_key(c.name) in keys or c.name.startswith(UNNAMED) or _holds_text(c)]
     # Ids that are numbers, under a name of the user's own, can only be the first column.
-    first = batch[:, 0].drop_nulls().to_list()
-    all_samples = metadata.best_columns(first)[0] == len(first) > batch.height / 2
+    first = batch.to_series().drop_nulls().to_list()
+    all_samples = batch.height / 2 < len(first) <= len(metadata.frame) and metadata.best_columns(first)[0] == len(first)
     if all_samples or not any(batch[name].drop_nulls().n_unique() > batch.height / 2 for name in named):
         named.insert(0, batch.columns[0])
     return list(dict.fromkeys(named))
