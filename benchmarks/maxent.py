@@ -90,7 +90,8 @@ def main() -> None:
     ]
     publish(
         "MaxEnt",
-        f"""`python -m benchmarks.maxent`. It needs `Rscript` with maxnet 0.1.4. All three fit at their defaults to 10,000
+        f"""`python -m benchmarks.maxent`. It needs `Rscript` with maxnet 0.1.4. All three fit at their
+defaults to 10,000
 random background points. Times are mean CPU seconds of one fit on one thread, through `rangecast.MaxEnt`; in brackets
 is the least speed-up of any species. Of SWI, only {", ".join(SPECIES["SWI"])} (36 to 1,245 records) are run. elapid
 fits its smaller model with liblinear. The targets are 20x maxnet and 2x elapid.

@@ -7,6 +7,7 @@ import time
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
+from textwrap import dedent
 from typing import Any
 
 from snakemake.logging import logger
@@ -15,6 +16,8 @@ from snakemake_interface_logger_plugins.common import LogEvent
 # Snakemake's words for a job's failure, which is reported from the job's own log.
 ECHOES = re.compile(r"CalledProcessError|Exiting because a job|At least one job did not|Shutting down")
 INTERRUPTION = re.compile(r"Terminating processes on user request|Will exit after finishing")
+# What the rules say of the user's input, inside Snakemake's account of where they said it.
+REFUSAL = re.compile(r"WorkflowError[^\n]*:\n(.*?)\n(?:Wildcards:|  File ).*, in (?:checked|needed)\b", re.S)
 # A job's message runs up to the next one, or to its traceback.
 MESSAGE = re.compile(r"^([A-Z]+) rangecast[\w.]*: (.*?)\n(?=[A-Z]+ [\w.]+: |Traceback|\Z)", re.M | re.S)
 UNTOLD = "The job was stopped before it could say why. It may have run out of memory, time or disk space."
@@ -30,8 +33,11 @@ class Failure:
 
 
 def messages_in(log: str, level: str) -> list[str]:
-    text = Path(log).read_text(errors="replace") if Path(log).is_file() else ""
-    return [message for found, message in MESSAGE.findall(text) if found == level]
+    return [message for found, message in MESSAGE.findall(_text_of(log)) if found == level]
+
+
+def _text_of(log: str) -> str:
+    return Path(log).read_text(errors="replace") if Path(log).is_file() else ""
 
 
 @dataclass(eq=False)
@@ -66,6 +72,9 @@ class Progress(logging.Filter):
                 self.interrupted = True
             case _ if record.levelno >= logging.WARNING and not ECHOES.search(record.getMessage()):
                 self.clear()
+                if refusal := REFUSAL.search(record.getMessage()):
+                    print(f"Error: {dedent(refusal[1])}", file=sys.stderr)
+                    return self.chatty
                 return True
         return self.chatty
 
@@ -88,6 +97,9 @@ class Progress(logging.Filter):
                 cause = errors[-1] if errors else from_executor
                 began = Path(log).is_file() and Path(log).stat().st_size > 0
                 self.failures[log] = Failure(job["rule_name"], job["wildcards"].get("species"), log, cause, began)
+                if errors and "species" not in job["wildcards"] and "\nTraceback" not in _text_of(log):
+                    # An input that serves all species was refused. Hours of other jobs would keep that from the user.
+                    self.workflow.scheduler.keepgoing = False
 
     def _show(self, rule: str) -> None:
         live = sys.stderr.isatty()
