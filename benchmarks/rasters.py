@@ -1,5 +1,6 @@
 """Extraction and mapping against elapid, with the same points and the same network."""
 
+import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -7,10 +8,11 @@ import elapid
 import keras
 import numpy as np
 import rasterio
-from threadpoolctl import threadpool_info
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from benchmarks.page import publish, table
 from benchmarks.projects import UNGULATES, WORLDCLIM, job_costs, run_project, seconds
+from rangecast.base.pieces import use_threads
 from rangecast.base.storage import load
 from rangecast.layers.locate import locate
 from rangecast.layers.stack import Stack
@@ -44,6 +46,13 @@ def compare(project: Path) -> str:
 
     InKeras().predict(np.zeros((9000, len(files))))  # the first call builds Keras's graph
     ours, theirs = project / "ours.tif", project / "theirs.tif"
+
+    def our_map() -> float:
+        """On all cores, in the way of a one-species run."""
+        use_threads(len(os.sched_getaffinity(0)))
+        with threadpool_limits(1):
+            return seconds(lambda: write_map(ours, model, stack))
+
     timings = {
         f"extract {len(xy):,} points": (
             seconds(lambda: elapid.annotate(points, files, quiet=True)),
@@ -52,12 +61,12 @@ def compare(project: Path) -> str:
         ),
         "map the world; elapid has the network as a Keras model": (
             seconds(lambda: elapid.apply_model_to_rasters(InKeras(), files, str(theirs), quiet=True)),
-            seconds(lambda: write_map(ours, model, stack)),
+            our_map(),
             2,
         ),
         "map the world; elapid has Rangecast's own code for the network": (
             seconds(lambda: elapid.apply_model_to_rasters(SameNetwork(), files, str(theirs), quiet=True)),
-            seconds(lambda: write_map(ours, model, stack)),
+            our_map(),
             2,
         ),
     }
@@ -69,7 +78,7 @@ def compare(project: Path) -> str:
         for step, (peer, own, goal) in timings.items()
     ]
     return (
-        "`python -m benchmarks.rasters`: wall seconds in one process, on 19 WorldClim layers at 10 arc-minutes, "
+        "`python -m benchmarks.rasters`: wall seconds in one process with all cores, on 19 WorldClim layers at 10 arc-minutes, "
         "against `elapid.annotate` and `elapid.apply_model_to_rasters` with the same `rademaker_global` network. "
         f"The maps differ by at most {difference:.0e}. Not counted: aligning the layers, done once "
         f"({job_costs(project)['align_layers'][1]:.1f} s). A map is mostly the network's arithmetic, "

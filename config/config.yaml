@@ -27,7 +27,7 @@ predictors:
 # By default the most accurate set measured. The final model is their ensemble.
 # models: [dnn, maxent]
 
-# random, buffer or target_group. By default one is picked from the records, and the report says why.
+# random, buffer, mixed or target_group. By default one is picked from the records, and the report says why.
 # background: target_group
 
 # How far the species can reach. Headline scores are taken within it: smaller is a harder test.

@@ -8,6 +8,8 @@ sites:
   survey: resources/demo/sites.csv
 scenarios:
   warmer: [resources/demo/warmer.tif]
+projection:
+  dispersal_km: 300
 indicators:
   tailings:
     table: resources/demo/abundance.csv

@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from pydantic_core import to_json
-from snakemake.exceptions import WorkflowError
+from snakemake.exceptions import IncompleteCheckpointException, WorkflowError
 
 from rangecast.base.errors import InputError
 from rangecast.base.files import find_files, find_maps
@@ -49,7 +49,7 @@ CODE = hashlib.sha256(
         path.read_bytes()
         for folder in (PACKAGE, WORKFLOW / "scripts")
         for path in sorted(folder.rglob("*"))
-        if path.suffix in (".py", ".html", ".css", ".js")
+        if path.suffix in (".py", ".html", ".css", ".js") and path.relative_to(folder).parts[0] != "workflow"
     )
 ).hexdigest()[:16]
 
@@ -131,7 +131,10 @@ def listed_species():
 
 
 def cores_per_species(wildcards):
-    return spare_cores(workflow, len(checked(modelled_folders, listed_species().values())) or 1)
+    try:
+        return spare_cores(workflow, len(checked(modelled_folders, listed_species().values())) or 1)
+    except IncompleteCheckpointException:  # Snakemake handles this for inputs, but not for threads
+        return 1
 
 
 def each_species(*patterns, **values):

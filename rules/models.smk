@@ -2,8 +2,7 @@
 
 if any(MODELS[name].network for name in settings.models):
     PRELOAD.extend(["rangecast.networks.classifier", "rangecast.networks.shared"])
-LIBRARIES = {"trees": "sklearn.tree", "maxent": "rangecast.pointprocess.lasso", "elapid": "elapid"}
-PRELOAD.extend(LIBRARIES[name] for name in settings.models if name in LIBRARIES)
+PRELOAD.extend(library for name in settings.models for library in MODELS[name].libraries)
 
 # What `transfer` starts from: the community network, the records to train a relative on, or another project's model.
 DONOR = {"community": "results/models/community.npz", "relative": "results/records/community.npz"}.get(

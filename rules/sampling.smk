@@ -2,6 +2,8 @@
 
 # Only a background that may use the target group makes a species depend on the others' records.
 TARGET_GROUP = {"community": "results/records/community.npz"} if settings.background in ("auto", "target_group") else {}
+
+
 rule gather_community:
     input:
         kept="results/records/kept.parquet",

@@ -1,8 +1,10 @@
 """Map one species under one scenario."""
 
+import logging
 from pathlib import Path
 
 from rangecast.base.storage import load, save
+from rangecast.layers.grids import cell_size_km
 from rangecast.layers.stack import Stack
 from rangecast.models.contract import Model
 from rangecast.projection.change import Classifier, RangeChange
@@ -30,6 +32,11 @@ def main(
     trained_on, edges = load(sample, Sample), load(outline, Outline)
     tally = RangeChange(trained_on.species, scenario, edges.rule, edges.threshold)
     projection = Projection(load(model, Model), Stack(today), Stack(future))
+    if 0 < settings.dispersal_km < (cell := cell_size_km(Stack(today).require_grid())):
+        logging.getLogger("rangecast").warning(
+            "`projection.dispersal_km` is less than a cell (%.0f km), so limited dispersal gains little or nothing.",
+            cell,
+        )
     projection.write_extrapolation(extrapolation, trained_on.places.values[trained_on.fits])
     projection.write_suitability(suitability, edges.threshold, settings.clamp, settings.uncertainty)
     projection.write_change(change, today_range, Classifier(edges, settings.dispersal_km, settings.reach_km), tally)

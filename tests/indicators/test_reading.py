@@ -149,6 +149,14 @@ def test_a_class_may_be_written_as_different_numbers(read):
     assert survey.classes == ["1", "2"] and survey.design.labels.tolist() == [0, 0, 0, 1, 1, 1]
 
 
+@pytest.mark.parametrize(("nones", "classes"), [(3, ["a", "b"]), (10, ["a", "b", "None"])])
+def test_a_few_samples_of_class_none_lack_a_class_and_many_are_a_control(read, nones, classes):
+    labels = ["a", "b"] * 15 + ["None"] * nones
+    samples = [f"s{number}" for number in range(len(labels))]
+    table = by_sample(np.resize(COUNTS, (len(labels), 3)), samples)
+    assert read(table, text(["plot", "habitat"], zip(samples, labels))).classes == classes
+
+
 def test_shares_of_cover_are_not_rarefied(read):
     cover = np.array([[0.1, 39.9, 60], *[[20, 30, 50]] * 5])
     survey = read(by_sample(cover))

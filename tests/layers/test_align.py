@@ -231,11 +231,41 @@ def test_real_layers_keep_their_values_and_get_their_units(tmp_path, shared_data
 
 def test_a_sea_of_zeros_is_no_data_only_where_land_cannot_be_so(tmp_path):
     sea = RAMP % 10 < 4
-    for names, cells in ((["bio1", "bio12"], 36), (["forest", "crops"], 60)):
+    for names, cells in ((["bio1", "bio12"], 36), (["elevation", "rain"], 36), (["forest", "crops"], 60)):
         folder = tmp_path / names[0]
         files = [write(folder / f"{name}.tif", np.where(sea, 0, RAMP + k)) for k, name in enumerate(names)]
         stack = stack_of(folder, files)
         assert stack.size == cells
-        assert any("0 in every" in note for note in stack.notes) == (cells < 60)
+        assert any("0 in all" in note for note in stack.notes) == (cells < 60)
+        assert any("If they are sea" in note for note in stack.notes) == (cells == 60)
+    far_from_zero = write(tmp_path / "salt" / "salinity.tif", np.where(sea, 0, 30 + RAMP / 10))
+    assert stack_of(tmp_path / "salt", [far_from_zero]).size == 36
     whole_degrees = write(tmp_path / "cold" / "bio1.tif", RAMP % 5 - 2)
     assert stack_of(tmp_path / "cold", [whole_degrees]).size == 60
+
+
+def test_a_sea_of_zeros_is_not_blended_into_the_coast(tmp_path):
+    fine = write(
+        tmp_path / "height.tif", np.arange(240, dtype="float32").reshape(12, 20), Affine(0.5, 0, 0, 0, -0.5, 10)
+    )
+    stacks = []
+    for sea in (0, np.nan):
+        files = [write(tmp_path / str(sea) / f"bio{n}.tif", np.where(RAMP % 10 < 4, sea, RAMP + 20)) for n in (1, 12)]
+        stacks.append(stack_of(tmp_path / str(sea), [*files, fine], grid="height"))
+    zeroed, declared = (layer(stack, "bio1") for stack in stacks)
+    assert np.array_equal(zeroed[:, 8:], declared[:, 8:]) and np.nanmin(zeroed) == 24
+    assert sorted(path.name for path in stacks[0].folder.iterdir()) == ["area", "cell", "header.npz", "values", "xy"]
+
+
+def test_a_text_grid_is_a_layer_and_a_note_is_not(tmp_path):
+    write(tmp_path / "bio1.txt", RAMP, driver="AAIGrid")
+    write(tmp_path / "bio2.tif", RAMP * 2)
+    (tmp_path / "readme.txt").write_text("Made in 2020")
+    assert [one.name for one in stack_of(tmp_path, sorted(tmp_path.iterdir())).layers] == ["bio1", "bio2"]
+
+
+@pytest.mark.parametrize(("top", "sea", "cells"), [(240, 30, 3000), (255, 30, 3000), (256, 0, 6000)])
+def test_255_over_a_wide_area_is_no_data_however_near_the_other_values_come(tmp_path, top, sea, cells):
+    values = np.random.default_rng(0).integers(top, size=(60, 100), dtype="uint8")
+    values[:sea] = 255
+    assert stack_of(tmp_path, [write(tmp_path / "greenness.tif", values)]).size == cells

@@ -7,6 +7,7 @@ from rangecast.base.tables import read_table
 from rangecast.layers.settings import Predictors
 from rangecast.layers.stack import Stack
 from rangecast.layers.table import layer_values, stack_table
+from rangecast.prediction.sites import read_sites
 
 TABLE = (
     "id,X,Y,v10,v2,Soil\n1,5,6,0.5,1,sand\n2,7,8,1.5,2,Clay\n3,9,9,NA,3,clay\n4,1,2,2.5,4,none\n5,1,3,-9999,4,sand\n"
@@ -66,9 +67,22 @@ def test_without_coordinates_a_site_s_place_changes_nothing(tmp_path, run_workfl
     points = pl.DataFrame({"x": x, "y": y, "warmth": warmth})
     points.write_csv(tmp_path / "background.csv")
     points.filter(x < 0.3, warmth > 0.5).with_columns(species=pl.lit("Aus aus")).write_csv(tmp_path / "records.csv")
-    (tmp_path / "sites.csv").write_text("x,y,warmth\n0.1,0.5,0.8\n0.9,0.5,0.8\n0.9,0.5,0.1\n")
+    (tmp_path / "sites.csv").write_text("x,y,warmth\n0.1,0.5,0.8\n900,500,0.8\n900,500,0.1\n")
     predictors = {"table": "background.csv", "coordinates": False}
     config = {"occurrences": {"path": "records.csv"}, "predictors": predictors, "sites": {"plots": "sites.csv"}}
     run_workflow(tmp_path, config | {"models": ["gp", "trees"]}, "predictions")
     home, away, cold = pl.read_csv(tmp_path / "results/predictions/plots.csv")["Aus aus"]
     assert home == pytest.approx(away) and away > 5 * cold
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"), [("5200000,600000", "swapped"), ("8.3,46.9", "different coordinate systems")]
+)
+def test_sites_must_share_the_background_s_coordinates_if_models_use_them(tmp_path, row, cause):
+    background = "x,y,rain\n500000,5100000,1\n700000,5300000,2\n"
+    (tmp_path / "sites.csv").write_text(f"x,y,rain\n{row},1.5\n")
+    with pytest.raises(InputError, match=cause):
+        read_sites(tmp_path / "sites.csv", stack_from(tmp_path, background), {})
+    (plain := tmp_path / "plain").mkdir()
+    (plain / "sites.csv").write_text("site,rain\na,1.5\n")
+    assert read_sites(plain / "sites.csv", stack_from(plain, background, coordinates=False), {}).values[0, 0] == 1.5

@@ -157,6 +157,15 @@ def test_configs_that_cannot_work_are_refused(config, cause):
         check_projection(loaded.scenarios, loaded.cooccurrence, bool(loaded.predictors.rasters))
 
 
+@pytest.mark.parametrize(
+    ("name", "today", "future"),
+    [("bio9", WARMTH / 3, WARMTH + 14), ("bio1", (WARMTH / 5 - 140).round(), (WARMTH / 3 - 90).round())],
+)
+def test_a_quarter_that_moves_and_warming_in_tenths_are_no_other_unit(tmp_path, name, today, future):
+    files = [[write(tmp_path / period / f"{name}.tif", values)] for period, values in (("a", today), ("b", future))]
+    assert check(*files).keys() == {name}
+
+
 def test_a_scenario_s_sea_of_zeros_is_unknown(tmp_path):
     today = files_named(tmp_path / "a", "bio1 bio5")
     sea = np.arange(60).reshape(6, 10) % 10 == 0

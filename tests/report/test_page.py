@@ -121,3 +121,7 @@ def test_a_project_of_indicators_alone_has_a_report(tmp_path, run_workflow):
     page = tmp_path / "results/report.html"
     assert pl.read_csv(page.parent / "indicators/soil/ranking.csv")["taxon"][0] in text_of(page)
     assert not broken_links(page) and "ODMAP" not in text_of(page)
+
+
+def test_the_demo_s_methods_give_the_weights_that_were_used(demo_project):
+    assert "maxent: 2.0" in text_of(demo_project / "results" / "report.html", "protocol")

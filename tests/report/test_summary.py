@@ -52,12 +52,13 @@ def test_no_species_gives_empty_tables_and_an_empty_plot():
 
 
 def test_heavy_cleaning_and_extrapolation_need_attention_but_repeats_do_not():
-    scores = [{"final": True, "status": "ok", "notes": "", "records_read": 100}]
-    mild, hot = (
-        {"scenario": name, "status": "ok", "novel_percent": share} for name, share in [("mild", "3"), ("hot", "41")]
-    )
+    scores = [{"final": True, "status": "ok", "notes": "", "records_read": 100, "boyce": 0.4}]
+    mild = {"scenario": "mild", "status": "ok", "novel_percent": "3", "current_km2": "99", "unknown_km2": "1"}
+    hot = {"scenario": "hot", "status": "ok", "novel_percent": "41", "current_km2": "80", "unknown_km2": "20"}
     assert Species(scores, {"same_cell": 60, "fossil": 10}, [mild], {}).attention == []
     assert Species(scores, {"fossil": 60}, [mild, hot], {}).attention == [
         "cleaning dropped 60% of the records",
         "hot: 41% of the range is extrapolated",
+        "hot: has no data for 20% of today's range",
     ]
+    assert "negative Boyce" in Species([scores[0] | {"boyce": -0.6}], {}, [], {}).attention[0]

@@ -58,3 +58,11 @@ def test_only_networks_ask_for_a_gpu_and_a_retry_asks_for_more(tmp_path, run_wor
     assert (asked["dnn"]["gpu"], asked["dnn"]["slurm_partition"]) == (str(gpus), "big" if gpus else "small")
     assert (asked["maxent"]["gpu"], asked["maxent"]["slurm_partition"]) == ("0", "small")
     assert (asked["maxent"]["mem_mb"], asked["maxent"]["runtime"]) == ("6000", "10")
+
+
+@pytest.mark.parametrize("options", [[], ["--profile", "slurm"]])
+def test_a_map_can_be_planned_before_the_species_are_known(tmp_path, run_workflow, options):
+    main(["init", str(tmp_path), "--demo"])
+    plan = run_workflow(tmp_path, None, "results/species/Fictus_aridus/maps/current.tif", "-n", *options).stdout
+    assert "map_current" in plan
+    assert ("threads: 2" in plan) == (not options)

@@ -11,6 +11,7 @@ CONFIG = {"occurrences": {"path": "occurrences.csv"}, "predictors": {"rasters": 
     ("change", "target", "message"),
     [
         ({"sites": {"plots": "absent.csv"}}, "all", "sites.plots: no file matches 'absent.csv'"),
+        ({}, "record", "there is no target or result 'record'"),
         ({}, "predictions", "the `predictions` target has nothing to make: the config has no `sites`"),
     ],
 )

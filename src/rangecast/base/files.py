@@ -10,7 +10,7 @@ from rangecast.base.errors import InputError
 # Side files that hold a part of a map: its grid, CRS, mask, values or attributes.
 PARTS = (".cpg", ".dbf", ".gri", ".hdr", ".msk", ".prj", ".shx", ".tfw", ".wld")
 # What else a pattern such as `layers/*` finds beside the maps.
-EXTRAS = (".aux", ".clr", ".md", ".ovr", ".pdf", ".qix", ".qmd", ".qml", ".sbn", ".sbx", ".stx", ".txt", ".xml")
+EXTRAS = (".aux", ".clr", ".md", ".ovr", ".pdf", ".qix", ".qmd", ".qml", ".sbn", ".sbx", ".stx", ".xml")
 _OVERRIDES = re.compile(rb"<(SRS|GeoTransform|NoDataValue|Scale|Offset)\b")
 
 
@@ -34,6 +34,9 @@ def find_maps(patterns: list[str], key: str) -> list[str]:
 
 
 def is_side_file(path: Path) -> bool:
+    if path.suffix.lower() == ".txt":  # ArcGIS gives its text grids this ending
+        with path.open("rb") as file:
+            return file.read(5).lower() != b"ncols"
     return path.suffix.lower() in (*PARTS, *EXTRAS)
 
 

@@ -40,9 +40,10 @@ def read_biom(path: Path) -> Abundance | None:
             content = file.read(100)
             if not content.removeprefix(b"\xef\xbb\xbf").lstrip().startswith((HDF5, b"{")):
                 return None
-            content += file.read(MAX_BYTES)
-        if len(content) > MAX_BYTES:
-            raise InputError(f"is larger than {MAX_BYTES >> 30} GB, the limit for a BIOM table")
+            if file.seek(0, io.SEEK_END) > MAX_BYTES:
+                raise InputError(f"is larger than {MAX_BYTES >> 30} GB, the limit for a BIOM table")
+            file.seek(0)
+            content = file.read()
         try:
             return _from_hdf5(content) if content.startswith(HDF5) else _from_json(content)
         except (KeyError, IndexError, TypeError, ValueError) as error:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from rangecast.base.wording import listing
+from rangecast.base.wording import counted, listing
 from rangecast.indicators.settings import Study
 from rangecast.indicators.study import Findings
 from rangecast.indicators.survey import USED, Survey
@@ -50,14 +50,14 @@ def summarise_study(survey: Survey, findings: Findings, study: Study) -> dict[st
         ("taxonomy.png", "Taxonomy", "The make-up of the top taxa and of all candidates, in the highest ranks."),
     ]
     return {
-        "notes": [*_sample_notes(survey, study), *_result_notes(survey, findings, study)],
+        "notes": [*_sample_notes(survey), *_result_notes(survey, findings, study)],
         "methods": _methods(survey, findings, study),
         "tables": [table | {"rows": 25} for table in tables],
         "figures": [dict(zip(("file", "title", "caption"), figure)) for figure in figures[: 2 + has_taxonomy]],
     }
 
 
-def _sample_notes(survey: Survey, study: Study) -> list[str]:
+def _sample_notes(survey: Survey) -> list[str]:
     sizes = ", ".join(
         f"{size} of class {name}" for name, size in zip(survey.classes, np.bincount(survey.design.labels))
     )
@@ -77,8 +77,8 @@ def _result_notes(survey: Survey, findings: Findings, study: Study) -> list[str]
     )
     notes = [
         f"The {len(findings.ranking)} most abundant of {len(survey.taxa):,} taxa were tested. With a chance of "
-        f"{study.alpha:g} of any false find, the contrast finds {contrast} indicators, the vote {vote} and IndVal "
-        f"{indval}. The ranking follows the {study.ranking}."
+        f"{study.alpha:g} of any false find, the contrast finds {counted(int(contrast), 'indicator')}, the vote {vote} "
+        f"and IndVal {indval}. The ranking follows the {study.ranking}."
     ]
     if absent := len(set(study.reference)) - len(findings.reference):
         notes.append(f"{absent} of the reference taxa are not in the table.")

@@ -118,7 +118,18 @@ def _join(abundance: Abundance, metadata: Metadata, id_column: str, study: Study
         (pl.col("block").is_null() & bool(study.block_column), "no block"),
     ):
         fates = _leave_out(fates, condition, reason)
+    if not study.classes:
+        fates = _without_stray_none(fates)
     return _without_small_classes(fates, study).select("row", "sample", "class", "block", "total", "status")
+
+
+def _without_stray_none(fates: pl.DataFrame) -> pl.DataFrame:
+    """`None` may name a control, but beside two or more classes that are all far larger it marks a missing value."""
+    is_none = pl.col("class").str.to_lowercase() == "none"
+    sizes = fates.filter(USED).group_by("class").len()
+    others = sizes.filter(~is_none & (pl.col("len") >= FEWEST_PER_CLASS))["len"].to_list()
+    stray = len(others) >= 2 and 4 * sizes.filter(is_none)["len"].sum() < min(others)
+    return _leave_out(fates, is_none, "no class") if stray else fates
 
 
 def _without_small_classes(fates: pl.DataFrame, study: Study) -> pl.DataFrame:

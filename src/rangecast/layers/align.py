@@ -10,15 +10,15 @@ import numpy as np
 from rangecast.base.errors import InputError
 from rangecast.base.storage import save
 from rangecast.base.wording import listing
-from rangecast.layers.grids import cell_geometry, cell_size_km, same_grid, upright
+from rangecast.layers.grids import cell_geometry, cell_size_km, upright
 from rangecast.layers.names import find_layer
-from rangecast.layers.reading import Reader, open_readers, strips
+from rangecast.layers.reading import Reader, strips
 from rangecast.layers.settings import Predictors
-from rangecast.layers.sources import Source, predictor_sources
+from rangecast.layers.sources import Source, by_grid, predictor_sources
 from rangecast.layers.stack import Grid, Header, Layer, append_rows
 from rangecast.layers.survey import Survey
 from rangecast.layers.units import bioclim_units, tidy_unit
-from rangecast.layers.zeros import zeroed_layers
+from rangecast.layers.zeros import open_without_zeros
 
 MAX_CELLS = 4_000_000_000  # four times the world at 30 arc-seconds
 MAX_WIDTH = 200_000
@@ -30,17 +30,13 @@ def align(files: Sequence[Path], settings: Predictors, folder: Path) -> None:
     grid = common_grid(sources, settings.grid)
     layers = [Layer(source.name, source.categorical) for source in sources]
     survey, covered = Survey(layers, [source.file for source in sources]), np.zeros(len(layers), int)
-    with open_readers(sources, grid) as readers:
-        zeroed = zeroed_layers(readers, grid)
+    with open_without_zeros(sources, grid, folder) as readers:
         for window in strips(grid, len(layers)):
             columns = np.empty((len(layers), window.height * window.width), np.float32)
+            complete = np.ones(columns.shape[1], bool)
             for j, reader in enumerate(readers):
                 columns[j] = reader.read(window)
-            if zeroed:
-                columns[:, ~columns[zeroed].any(axis=0)] = np.nan
-            complete = np.ones(columns.shape[1], bool)
-            for j, column in enumerate(columns):
-                known = ~np.isnan(column)
+                known = ~np.isnan(columns[j])
                 covered[j] += np.count_nonzero(known)
                 complete &= known
             cells = np.flatnonzero(complete)
@@ -54,7 +50,6 @@ def align(files: Sequence[Path], settings: Predictors, folder: Path) -> None:
             if shutil.disk_usage(folder).free < DISK_MARGIN:
                 raise InputError(f"{folder.parent}: the disk is too full for the layers; crop them or use coarser ones")
     notes = _coverage_notes(sources, covered, survey.size) + reading_notes(readers) + survey.notes()
-    notes += ["Cells that are 0 in every continuous layer are taken for no data."] * bool(zeroed)
     units = bioclim_units([source.bioclim for source in sources], survey.low, survey.high, survey.whole)
     for layer, source, unit in zip(layers, sources, units):
         layer.unit = "" if layer.categorical else tidy_unit(source.unit) or unit
@@ -66,13 +61,7 @@ def common_grid(sources: Sequence[Source], chosen: str | None) -> Grid:
     if chosen:
         name = find_layer(chosen, [source.name for source in sources], "predictors.grid")
         sources = [source for source in sources if source.name == name]
-    groups: list[list[Source]] = []
-    for source in [source for source in sources if not source.categorical] or sources:
-        group = next((group for group in groups if same_grid(group[0].grid, source.grid)), None)
-        if group:
-            group.append(source)
-        else:
-            groups.append([source])
+    groups = by_grid([source for source in sources if not source.categorical] or sources)
     best = max(groups, key=lambda group: (len(group), round(np.log(cell_size_km(group[0].grid)), 3)))[0]
     if best.grid.height * best.grid.width > MAX_CELLS or best.grid.width > MAX_WIDTH:
         raise InputError(

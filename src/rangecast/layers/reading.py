@@ -13,7 +13,7 @@ from rasterio.vrt import WarpedVRT
 from rasterio.windows import Window
 
 from rangecast.base.errors import InputError
-from rangecast.layers.fills import HUGE, LIKELY_FILLS, SURE_FILLS, is_fill
+from rangecast.layers.fills import HUGE, LIKELY_FILLS, SURE_FILLS, WIDE_SHARE, is_fill, stands_apart
 from rangecast.layers.grids import SLACK, cell_size_km, same_crs, same_grid, turns
 from rangecast.layers.sources import Source, open_raster
 from rangecast.layers.stack import Grid
@@ -65,24 +65,24 @@ class Reader:
     def _find_fills(self, raster: rasterio.DatasetReader) -> list[float]:
         """The raw values that mean no data; the first is the one that resampling must know of."""
         declared = [v for v in (self.source.nodata, raster.nodatavals[self.source.band - 1]) if v is not None]
-        found = np.unique(self._glance(raster))
+        glance = self._glance(raster)
+        found = np.unique(glance)
         found = found[~np.isin(found, declared)]
         hidden, found = found[is_fill(found)].tolist(), found[~is_fill(found)]
         for fill in () if declared else LIKELY_FILLS:
             others = found[found != fill]
             # A byte raster keeps its 255 when it is converted to another type, but there it may also be a true value.
-            plausible = 1 < len(others) < len(found) and (fill != 255 or found.dtype == np.uint8 or others[-1] < 128)
-            if plausible and self._stands_apart(fill, others.astype(float)):
+            if not 1 < len(others) < len(found):
+                continue
+            plausible = fill != 255 or found.dtype == np.uint8 or others[-1] < 128
+            apart = plausible and stands_apart(fill, others.astype(float), self.source.categorical)
+            if apart or (not self.source.categorical and _is_spike(fill, others, glance)):
                 found, hidden = others, [*hidden, fill]
         self.notes += [
             f"{fill:g} is taken for no data, which the file does not say" for fill in hidden if abs(fill) < HUGE
         ]
         limits = np.iinfo(found.dtype) if found.dtype.kind in "iu" else None
         return [v for v in hidden + declared if not limits or (limits.min <= v <= limits.max and v == int(v))]
-
-    def _stands_apart(self, fill: float, others: np.ndarray) -> bool:
-        gap = max(others[0] - fill, fill - others[-1])
-        return bool(gap > (1 if self.source.categorical else max(0.25 * (others[-1] - others[0]), 0.02 * abs(fill))))
 
     def _glance(self, raster: rasterio.DatasetReader) -> np.ndarray:
         """Raw values from evenly spaced rows: the whole of a small raster."""
@@ -119,6 +119,14 @@ class Reader:
                 tolerance=0.01,
                 UNIFIED_SRC_NODATA="NO",  # each band has its own mask
             )
+
+
+def _is_spike(fill: float, others: np.ndarray, values: np.ndarray) -> bool:
+    """Whether a value at one end of the range covers a wide area, as a sea does, and the values next to it do not."""
+    if others[0] < fill < others[-1]:
+        return False
+    share, nearest = np.mean(values == fill), others[:3] if fill < others[0] else others[-3:]
+    return bool(share > WIDE_SHARE and share > 5 * np.isin(values, nearest).mean())
 
 
 def _cells_coincide(one: Grid, other: Grid) -> bool:

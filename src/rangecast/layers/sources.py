@@ -11,7 +11,8 @@ from rasterio.crs import CRS
 from rasterio.errors import CRSError, NotGeoreferencedWarning, RasterioIOError
 
 from rangecast.base.errors import InputError
-from rangecast.base.files import is_side_file
+from rangecast.base.files import PARTS, is_side_file
+from rangecast.layers.grids import same_grid
 from rangecast.layers.names import bioclim_number, find_layer, find_layers, natural_key
 from rangecast.layers.settings import Predictors
 from rangecast.layers.stack import MAX_LAYERS, Grid
@@ -57,13 +58,24 @@ def predictor_sources(files: Sequence[Path], settings: Predictors) -> list[Sourc
 
 def list_sources(files: Sequence[Path], crs: str | None) -> list[Source]:
     """`crs` is taken for files that state none."""
-    rasters = [file for file in files if not is_side_file(file) and file.suffix.lower() not in TABLES] or files
+    rasters = [file for file in files if not is_side_file(file) and file.suffix.lower() not in TABLES]
+    rasters = rasters or [file for file in files if file.suffix.lower() not in (*PARTS, ".xml")] or list(files)
     sources: list[Source] = []
     for file in rasters:
         sources += _sources_in(file, crs)
         if len(sources) > MAX_LAYERS:
             raise InputError(f"{file}: with it there are more than {MAX_LAYERS} layers, which is the limit")
     return sorted(sources, key=lambda source: natural_key(source.name))
+
+
+def by_grid(sources: Sequence[Source]) -> list[list[Source]]:
+    groups: list[list[Source]] = []
+    for source in sources:
+        if group := next((group for group in groups if same_grid(group[0].grid, source.grid)), None):
+            group.append(source)
+        else:
+            groups.append([source])
+    return groups
 
 
 def open_raster(dataset: str, file: str) -> rasterio.DatasetReader:

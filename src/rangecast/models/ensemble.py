@@ -1,5 +1,6 @@
 """A weighted mean of the members' log-intensities, each scaled by its spread in training, on the cloglog scale."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -13,7 +14,7 @@ from rangecast.sampling.sample import Sample
 
 # A member that is nearly flat has learnt little, and is not stretched to match the others beyond this factor.
 MAX_STRETCH = 3
-# `gp` is the best member with coordinates and fine kernels. A map gives it neither, and must carry to other climates.
+# `gp` is the best member with a table's fine kernels. A map affords only coarse ones, and must carry to other climates.
 WEIGHTS_IN_TABLES, WEIGHTS_ON_MAPS = {"gp": 2.0}, {"maxent": 2.0}
 
 
@@ -46,9 +47,13 @@ class Blend:
         return -np.expm1(-np.exp(self.log_intensity(values).clip(max=700)))
 
 
+def weights_of(models: Iterable[str], given: dict[str, float], on_a_map: bool) -> dict[str, float]:
+    weights = given or (WEIGHTS_ON_MAPS if on_a_map else WEIGHTS_IN_TABLES)
+    return {name: weights.get(name, 1.0) for name in models}
+
+
 def combine(members: dict[str, Fit], sample: Sample, settings: Settings) -> Fit:
-    weights = settings.weights or (WEIGHTS_ON_MAPS if sample.folds.geographic else WEIGHTS_IN_TABLES)
-    say = np.array([weights.get(name, 1) for name in members])
+    say = np.array([*weights_of(members, settings.weights, sample.folds.geographic).values()])
     runs = zip(*(fit.runs for fit in members.values()))
     blends: list[Predictor] = [_blend(list(run), say, sample, rows) for run, rows in zip(runs, sample.training)]
     if sample.folds.geographic:  # a map needs every run for its uncertainty band, and their mean then costs nothing

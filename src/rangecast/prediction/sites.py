@@ -40,11 +40,15 @@ def read_sites(path: Path, stack: Stack, columns: dict[str, str], crs: str | Non
     table = read_table(path, ["site", "x", "y", "longitude", "latitude", "lon", "lat", *columns.values()])
     if table.is_empty():
         raise InputError(f"{path}: holds no sites")
-    xy = coordinates(table, path, {key: name for key, name in columns.items() if find_column(table, name)})
+    named = {key: name for key, name in columns.items() if find_column(table, name)}
+    located = stack.grid or any(layer.role == "coordinate" and layer.given_to != [] for layer in stack.layers)
+    xy = coordinates(table, path, named) if located else np.zeros((len(table), 2))
     if stack.grid:
         axes.to_degrees(xy, crs if (np.abs(xy) > 360).any() else None, path)
         values = _look_up(xy, stack, path)
     else:
+        if located:
+            axes.require_background_system(xy, stack, path)
         values = layer_values(table, stack.layers, xy, path)
     if not np.isfinite(values).all(axis=1).any():
         raise InputError(f"{path}: no site has a value for every predictor")

@@ -16,6 +16,9 @@ ENOUGH_CELLS = 1000
 FACTOR = 3.2
 DRY_MM = 30
 KELVIN = 273.15
+MOST_WARMING = 15
+# The wettest, driest, warmest or coldest quarter may fall in another season, which changes these variables at a stroke.
+OF_A_MOVING_QUARTER = {8, 9, 18, 19}
 
 
 def compare(old: Sequence[Reader], new: Sequence[Reader], grid: Grid, unchecked: Collection[str], key: str) -> None:
@@ -62,24 +65,28 @@ def _class_fault(today: np.ndarray, future: np.ndarray) -> str | None:
 
 def _unit_fault(today: np.ndarray, future: np.ndarray, source: Source) -> str | None:
     size = np.sqrt([np.mean(today**2), np.mean(future**2)])
-    spread = np.array([today.std(), future.std()])
+    spread, shift = np.array([today.std(), future.std()]), abs(future.mean() - today.mean())
     seen = f"runs from {future.min():.4g} to {future.max():.4g}, against {today.min():.4g} to {today.max():.4g} today"
     if source.bioclim in PRECIPITATION and size.max() < DRY_MM:  # a desert's rain may well treble
         return None
     if spread[0] > 0 and not size[1]:
         return "is 0 everywhere"
+    moves, warmth = source.bioclim in OF_A_MOVING_QUARTER, is_temperature(source.name, source.bioclim)
+    factor = 2 * FACTOR if moves else FACTOR
     # Warming alone can change the size of values near zero, and a coarse grid alone their spread; a unit changes both.
     for small, large in ((0, 1), (1, 0)):
         wider = spread[large] / spread[small] if spread[small] else np.nan
         larger = size[large] / size[small] if size[small] else np.nan
-        if (larger > FACTOR and not wider <= FACTOR) or (wider > 2 * FACTOR and larger > 1.5):
+        if (larger > factor and not wider <= factor) or (wider > 2 * FACTOR and larger > 1.5 and not moves):
             return f"{seen}: the units differ, as degrees and tenths of a degree do"
-        shift = abs(future.mean() - today.mean())
-        if larger > 2 and wider < 2 and any(abs(shift / step - KELVIN) < 25 for step in (1, 10)):
+        kelvin = any(abs(shift / step - KELVIN) < 25 for step in (1, 10))
+        if larger > 2 and wider < 2 and kelvin and source.bioclim not in PRECIPITATION:
             return f"{seen}: the units differ, as kelvin and degrees Celsius do"
         offset = (today, future)[large].mean() - 1.8 * (today, future)[small].mean()
-        if is_temperature(source.name, source.bioclim) and 1.5 < wider < 2.2 and abs(offset - 32) < 18:
+        # Whole numbers may be tenths, in which such a shift is ordinary warming.
+        beyond_warming = warmth and not moves and shift > MOST_WARMING and (today % 1).any()
+        if beyond_warming and 1.5 < wider < 2.2 and abs(offset - 32) < 1.8 * MOST_WARMING:
             return f"{seen}: the units differ, as degrees Fahrenheit and Celsius do"
-    if size.min() and size.max() > 2 * FACTOR * size.min() and abs(future.mean() - today.mean()) > 100:
+    if size.min() and size.max() > 2 * factor * size.min() and shift > 100:
         return f"{seen}: the units or the variables differ"
     return None

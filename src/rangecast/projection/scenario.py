@@ -12,7 +12,7 @@ from rangecast.layers.reading import open_readers, strips
 from rangecast.layers.settings import Predictors
 from rangecast.layers.sources import Source, list_sources, predictor_sources
 from rangecast.layers.stack import Header, Stack, append_rows
-from rangecast.layers.zeros import zeroed_layers
+from rangecast.layers.zeros import open_without_zeros
 from rangecast.projection.comparison import compare
 from rangecast.projection.matching import describe_matches, match_layers
 from rangecast.projection.settings import Scenario
@@ -35,15 +35,12 @@ def align_scenario(matched: dict[str, Source], today: Stack, folder: Path) -> No
     """Write a stack of only `values`, row for row with today's, and NaN where the scenario has no data."""
     grid, names = today.require_grid(), [layer.name for layer in today.layers]
     lacking = 0
-    with open_readers(list(matched.values()), grid) as readers:
-        zeroed = [names.index(list(matched)[j]) for j in zeroed_layers(readers, grid)]
+    with open_without_zeros(list(matched.values()), grid, folder) as readers:
         for window in strips(grid, len(names)):
             rows = today.rows_between(window.row_off, window.row_off + window.height)
             cells, values = today.read("cell", rows) - window.row_off * grid.width, today.read("values", rows)
             for name, reader in zip(matched, readers) if len(cells) else ():
                 values[:, names.index(name)] = reader.read(window)[cells]
-            if zeroed:
-                values[~values[:, zeroed].any(axis=1)] = np.nan
             lacking += int(np.isnan(values).any(axis=1).sum())
             append_rows(folder, values=values)
     notes = describe_matches(names, matched) + reading_notes(readers)

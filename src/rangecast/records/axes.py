@@ -41,14 +41,17 @@ def require_background_system(xy: np.ndarray, stack: Stack, path: Path) -> None:
     background, xy = stack.mapped("xy"), xy[np.isfinite(xy).all(axis=1)]
     low, high = background.min(axis=0), background.max(axis=0)
 
-    def apart(points: np.ndarray) -> bool:
-        beyond = np.maximum(low - points, points - high).max(axis=1) > (high - low).max()
-        return bool(beyond.sum() > 0.9 * len(points))
+    def share_beyond(points: np.ndarray, margin: float) -> float:
+        beyond = np.maximum(low - points, points - high).max(axis=1) > margin * (high - low).max()
+        return float(beyond.sum() / max(len(points), 1))
 
-    if apart(xy):
-        cause = "the two files seem to use different coordinate systems" if apart(xy[:, ::-1]) else SWAPPED
+    swapped = share_beyond(xy, 0.1) > 0.5 and share_beyond(xy[:, ::-1], 0.1) < 0.05
+    if swapped or share_beyond(xy, 1) > 0.9:
+        cause = (
+            "the two files seem to use different coordinate systems" if share_beyond(xy[:, ::-1], 1) > 0.9 else SWAPPED
+        )
         raise InputError(
-            f"{path}: its records, such as {xy[0, 0]:.10g}, {xy[0, 1]:.10g}, lie far from the background points "
+            f"{path}: its places, such as {xy[0, 0]:.10g}, {xy[0, 1]:.10g}, lie far from the background points "
             f"(x {low[0]:.10g} to {high[0]:.10g}, y {low[1]:.10g} to {high[1]:.10g}); {cause}."
         )
 

@@ -35,7 +35,7 @@ USUAL_NAMES = {
     "flagged": ("hasGeospatialIssues", "hasGeospatialIssue"),
     "obscured": ("coordinates_obscured",),
     "uncertainty": ("coordinateUncertaintyInMeters", "positional_accuracy", "uncertainty", "uncertainty_m"),
-    "country": ("countryCode", "country", "country_name", "iso2", "iso3"),
+    "country": ("countryCode", "country", "country_name", "place_country_name", "iso2", "iso3"),
     "centroid_distance": ("distanceFromCentroidInMeters",),
 }
 NAME_ROLES = ("species", "accepted", "scientific", "label", "genus", "epithet")

@@ -122,7 +122,7 @@ def _batches(table: Table, columns: list[str], size: int) -> Iterator[pl.DataFra
     """Batches of about this size, which is large enough to be worth their fixed costs."""
     waiting, rows = [], 0
     # The first column is often a record's number, which tells a record that lacks all else from an empty row.
-    for batch in table.batches(list(dict.fromkeys([*columns, table.columns[0]])), MAX_RECORDS):
+    for batch in table.batches(list(dict.fromkeys([table.columns[0], *columns])), MAX_RECORDS):
         waiting.append(batch := data_rows(batch))
         if (rows := rows + len(batch)) >= size:
             yield pl.concat(waiting)

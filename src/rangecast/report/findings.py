@@ -18,10 +18,12 @@ from rangecast.records.roster import OK
 from rangecast.records.rules import RULES
 from rangecast.report.exhibits import Picture
 from rangecast.report.species_maps import REPEATS
+from rangecast.sampling.background import NO_RECORDED_PLACES
 
 Row = dict[str, Any]
 MOSTLY_DROPPED = 0.5  # of a species' records, repeats aside
 MUCH_NOVELTY_PERCENT = 20
+MUCH_UNKNOWN = 0.05
 
 
 @dataclass
@@ -40,6 +42,8 @@ class Species:
         """What a reader should know before using this species' results."""
         final = self.final
         remarks = [final["notes"] if final["status"] == OK else final["status"]]
+        if (final["boyce"] or 0) < 0:
+            remarks.append("a negative Boyce index: records are no denser where suitability is higher")
         faulty = sum(count for rule, count in self.dropped.items() if rule not in REPEATS)
         if faulty > MOSTLY_DROPPED * final["records_read"]:
             remarks.append(f"cleaning dropped {faulty / final['records_read']:.0%} of the records")
@@ -48,6 +52,9 @@ class Species:
                 remarks.append(f"{row['scenario']}: {row['status']}")
             elif (novel := float(row["novel_percent"] or 0)) >= MUCH_NOVELTY_PERCENT:
                 remarks.append(f"{row['scenario']}: {novel:.0f}% of the range is extrapolated")
+            unknown = float(row["unknown_km2"] or 0)
+            if unknown and (share := unknown / (unknown + float(row["current_km2"]))) >= MUCH_UNKNOWN:
+                remarks.append(f"{row['scenario']}: has no data for {share:.0%} of today's range")
         return list(filter(None, remarks))
 
 
@@ -76,6 +83,11 @@ class Findings:
     def fitted(self) -> list[Row]:
         """The summary's row of each final model that was fitted."""
         return [row for row in (species.final for species in self.species) if row["status"] == OK]
+
+    @property
+    def used_other_species(self) -> bool:
+        """Whether recorded places were a part of any species' default background."""
+        return any(NO_RECORDED_PLACES not in row["background_reason"] for row in self.fitted)
 
     def has_picture(self, name: str) -> bool:
         return any(name in species.pictures for species in self.species)

@@ -15,7 +15,7 @@ EXHIBITS: dict[str, tuple[str, str, list[str] | None]] = {
         None,
     ),
     "richness.png": ("Range change", "The number of modelled species whose range covers each cell.", None),
-    "range_change.csv": ("Range change", "Under full dispersal.", [*CHANGE_COLUMNS, "novel_percent"]),
+    "range_change.csv": ("Range change", "Under full dispersal.", [*CHANGE_COLUMNS, "novel_percent", "unknown_km2"]),
     "effort.png": ("Sampling effort", "As LOF fitted it, in the squares that hold enough records.", None),
     "recommendation_scores.csv": ("Recommendation", "How well the species of a held-out record is guessed.", None),
 }

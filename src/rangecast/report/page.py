@@ -7,6 +7,7 @@ import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rangecast.base.wording import counted
+from rangecast.models.ensemble import weights_of
 from rangecast.models.registry import MODELS, module_of
 from rangecast.records.rules import RULES
 from rangecast.report.exhibits import Chapter
@@ -41,6 +42,7 @@ def render(
         versions=versions(release),
         rules=RULES,
         models=MODELS,
+        weights=weights_of,
     )
 
 

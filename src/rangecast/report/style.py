@@ -17,15 +17,8 @@ from matplotlib.rcsetup import cycler
 from PIL import Image
 
 # Okabe and Ito's palette
-BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, YELLOW = PALETTE = (
-    "#0072B2",
-    "#D55E00",
-    "#009E73",
-    "#E69F00",
-    "#CC79A7",
-    "#56B4E9",
-    "#F0E442",
-)
+PALETTE = ("#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#F0E442")
+BLUE, VERMILION = PALETTE[:2]
 INK, GREY, PALE = "#222222", "#777777", "#DDDDDD"
 SEQUENTIAL, DIVERGING = "viridis", "RdBu"
 PAGE_WIDTH = 7.2  # inches: a journal's two columns

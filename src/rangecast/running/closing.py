@@ -22,6 +22,8 @@ TO_OPEN = [
     "predictions/*.csv",
     "indicators/*/ranking.csv",
     "tuning/*.csv",
+    "recommendation_scores.csv",
+    "richness/*.tif",
 ]
 
 

@@ -46,7 +46,7 @@ def conda_environment(workflow: Any) -> str:
 
 def _prepare(workflow: Any, executor: Any, preload: list[str]) -> None:
     resources.prioritise(workflow)
-    if workflow.remote_exec or not executor.local_exec or "gpu" in workflow.global_resources.keys():  # noqa: SIM118
+    if resources.for_a_cluster(workflow, executor.local_exec):
         resources.request(workflow)
     if executor.dryrun_exec:
         return

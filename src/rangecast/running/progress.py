@@ -18,6 +18,7 @@ ECHOES = re.compile(r"CalledProcessError|Exiting because a job|At least one job 
 INTERRUPTION = re.compile(r"Terminating processes on user request|Will exit after finishing")
 # What the rules say of the user's input, inside Snakemake's account of where they said it.
 REFUSAL = re.compile(r"WorkflowError[^\n]*:\n(.*?)\n(?:Wildcards:|  File ).*, in (?:checked|needed)\b", re.S)
+UNKNOWN_TARGET = re.compile(r"MissingRuleException:\nNo rule to produce (.*?)(?: \(if you use|$)")
 # A job's message runs up to the next one, or to its traceback.
 MESSAGE = re.compile(r"^([A-Z]+) rangecast[\w.]*: (.*?)\n(?=[A-Z]+ [\w.]+: |Traceback|\Z)", re.M | re.S)
 UNTOLD = "The job was stopped before it could say why. It may have run out of memory, time or disk space."
@@ -74,6 +75,9 @@ class Progress(logging.Filter):
                 self.clear()
                 if refusal := REFUSAL.search(record.getMessage()):
                     print(f"Error: {dedent(refusal[1])}", file=sys.stderr)
+                    return self.chatty
+                if unknown := UNKNOWN_TARGET.search(record.getMessage()):
+                    print(f"Error: there is no target or result {unknown[1]!r}; see --help", file=sys.stderr)
                     return self.chatty
                 return True
         return self.chatty

@@ -48,7 +48,12 @@ def prioritise(workflow: Any) -> None:
 
 def spare_cores(workflow: Any, jobs: int) -> int:
     """Threads for each of so many jobs, to leave no core of this machine idle. On a cluster, a job keeps to one."""
-    return 1 if workflow.remote_exec or workflow.non_local_exec else max(1, (workflow._cores or 1) // jobs)
+    return 1 if for_a_cluster(workflow, workflow.local_exec) else max(1, (workflow._cores or 1) // jobs)
+
+
+def for_a_cluster(workflow: Any, runs_here: bool) -> bool:
+    """A dry run counts as local, and is known by the `gpu` resource that the SLURM profiles set."""
+    return bool(workflow.remote_exec or not runs_here or "gpu" in workflow.global_resources.keys())  # noqa: SIM118
 
 
 def network_logs(workflow: Any) -> list[str]:

@@ -16,6 +16,7 @@ from rangecast.sampling.settings import BackgroundKind, PseudoAbsences
 
 # No more of the recorded places than this are tested for being within reach.
 MAX_CANDIDATES = 200_000
+NO_RECORDED_PLACES = "all of the background is random and corrects no sampling bias"
 
 
 class Source(IntEnum):
@@ -104,7 +105,8 @@ def draw_background(
     if kind == "mixed":
         return background(kind, "set in the config", fits)
     corrected = (mixture.group + mixture.other_groups) / (1 - mixture.far)
-    reason = f"{evidence}, so {corrected:.0%} of the background within reach is recorded places"
+    outcome = f"{corrected:.0%} of the background within reach is recorded places" if corrected else NO_RECORDED_PLACES
+    reason = f"{evidence}, so {outcome}"
     return background("target_group" if corrected > 0.5 else "random", reason, fits)
 
 
@@ -118,7 +120,7 @@ def _weigh_evidence(
     in_group = community.records_at(members)[near] > 0
     thinning = max(1, len(community.places) / MAX_CANDIDATES)
     records = thinning * community.records_at(others)[near].sum()
-    evidence = f"the other species ({len(others)}) are too few to show where people looked"
+    evidence = f"the records hold too few other species ({len(others)}) to show where people looked"
     if crowding != Crowding(1, 1):
         evidence = (
             f"{len(others)} other species have {records:,.0f} records within reach, and different species' records lie "
