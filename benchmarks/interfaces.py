@@ -55,6 +55,7 @@ def from_a_finished_project(project: Path, times: int) -> Iterator[tuple[str, fl
     yield "the same, re-ranking 1,000 observations", recommend(*files)
 
     path, places = project / "results/species" / species[0].folder / "model.npz", land(100_000 * times, rng)
+    load(path, Model).fit.predict(np.zeros((100, len(load(path, Model).layers))))  # loads its libraries
     values = places.select(layer.name for layer in load(path, Model).layers).to_numpy()
     yield (
         "a stored default model, loaded and asked at 100,000 places",

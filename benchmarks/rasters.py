@@ -78,8 +78,9 @@ def compare(project: Path) -> str:
         for step, (peer, own, goal) in timings.items()
     ]
     return (
-        "`python -m benchmarks.rasters`: wall seconds in one process with all cores, on 19 WorldClim layers at 10 arc-minutes, "
-        "against `elapid.annotate` and `elapid.apply_model_to_rasters` with the same `rademaker_global` network. "
+        "`python -m benchmarks.rasters`: wall seconds in one process with all cores, on 19 WorldClim layers at "
+        "10 arc-minutes, against `elapid.annotate` and `elapid.apply_model_to_rasters` with the same "
+        "`rademaker_global` network. "
         f"The maps differ by at most {difference:.0e}. Not counted: aligning the layers, done once "
         f"({job_costs(project)['align_layers'][1]:.1f} s). A map is mostly the network's arithmetic, "
         f"which bounds the last ratio; NumPy does it with the {kernels} kernels of OpenBLAS.\n\n"

@@ -18,6 +18,7 @@ CHUNK = 250_000
 PANDAS = """
 import resource, sys, time
 import pandas
+pandas.options.mode.max_threads = int(sys.argv[2])
 wall, cpu = time.perf_counter(), time.process_time()
 pandas.read_csv(sys.argv[1], sep="\\t", quoting=3)
 print(time.perf_counter() - wall, time.process_time() - cpu, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024)
@@ -47,6 +48,12 @@ def write_download(path: Path, rows: int) -> None:
             chunk.write_csv(file, separator="\t", quote_style="never", include_header=not start)
 
 
+def bring_into_memory(path: Path) -> None:
+    with path.open("rb") as file:
+        while file.read(2**22):
+            pass
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=10_000_000, help="pandas needs 1.4 GB for each million")
@@ -57,25 +64,25 @@ def main() -> None:
         size = download.stat().st_size / 1e9
         config = {"occurrences": {"path": str(download)}, "predictors": {"rasters": str(WORLDCLIM / "current/*.tif")}}
         os.sync()  # or writing the file out would slow whichever reader comes first
-        measured = {}
-        for label, options in (("on one core", ["--cores", "1"]), ("on all cores", [])):
-            run_project(project, config, "records", "--forcerun", "clean_records", *options)
-            measured[f"`clean_records` {label}"] = usage(project / "logs" / "clean_records.log")
+        figures = []
+        for cores in map(str, sorted({1, len(os.sched_getaffinity(0))})):
+            bring_into_memory(download)
+            run_project(project, config, "records", "--forcerun", "clean_records", "--cores", cores)
+            ours = usage(project / "logs" / "clean_records.log")
+            bring_into_memory(download)
+            theirs = list(map(float, subprocess.check_output([sys.executable, "-c", PANDAS, download, cores]).split()))
+            sides = (text for wall, _, peak in (theirs, ours) for text in (f"{wall:.1f}", f"{peak:,.0f}"))
+            figures.append([cores, *sides, f"{theirs[0] / ours[0]:.1f}x"])
         counts = pl.read_csv(project / "results" / "cleaning.csv")
         assert counts["read"].sum() == rows
-        answer = subprocess.check_output([sys.executable, "-c", PANDAS, download], text=True)
-    measured["`pandas.read_csv`"] = theirs = tuple(map(float, answer.split()))
-    figures = [
-        [label, f"{wall:.1f}", f"{cpu:.1f}", f"{peak:,.0f}", f"{theirs[0] / wall:.1f}x"]
-        for label, (wall, cpu, peak) in measured.items()
-    ]
     publish(
         "Cleaning a large download",
         f"`python -m benchmarks.records` writes a simple GBIF download of {rows:,} rows and all "
         f"50 columns ({size:.1f} GB, {len(counts):,} species) and runs the `records` target with the default filters "
-        f"on the 10-arc-minute world, which keeps {counts['kept'].sum():,} records. Times are those of the "
-        "`clean_records` job with its output, and of the `read_csv` call, both without imports. The target is 3x "
-        "within 2,000 MB.\n\n" + table(["", "wall (s)", "CPU (s)", "peak memory (MB)", "speed"], figures),
+        f"on the 10-arc-minute world, which keeps {counts['kept'].sum():,} records. Times are wall seconds of the "
+        "`clean_records` job with its output, and of `pandas.read_csv` merely loading the file, both without imports "
+        "and with the file in the system's cache. The target is 3x within 2,000 MB.\n\n"
+        + table(["cores", "pandas", "its peak MB", "Rangecast", "its peak MB", "ratio"], figures),
     )
 
 
