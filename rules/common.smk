@@ -130,11 +130,27 @@ def listed_species():
     return _read_species(str(path), Path(path).stat().st_mtime_ns)
 
 
-def cores_per_species(wildcards):
-    try:
-        return spare_cores(workflow, len(checked(modelled_folders, listed_species().values())) or 1)
-    except IncompleteCheckpointException:  # Snakemake handles this for inputs, but not for threads
-        return 1
+def once_listed(function):
+    """A rule's threads or priority, from the species. Snakemake awaits the checkpoint for inputs, but not for these."""
+
+    def value(wildcards):
+        try:
+            return function(listed_species(), wildcards)
+        except IncompleteCheckpointException:
+            return 1
+
+    return value
+
+
+@once_listed
+def cores_per_species(species, wildcards):
+    return spare_cores(workflow, len(checked(modelled_folders, species.values())) or 1)
+
+
+@once_listed
+def largest_first(species, wildcards):
+    """Below every later step's priority. A large species that started last would keep the run waiting on one core."""
+    return 1 - 1 / (1 + species[wildcards.species].records) if wildcards.species in species else 0
 
 
 def each_species(*patterns, **values):

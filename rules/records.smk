@@ -56,6 +56,7 @@ rule filter_records:
             folder=lambda wildcards: wildcards.species,
             digest=lambda wildcards: listed_species()[wildcards.species].digest,
         ),
+    priority: largest_first
     log:
         "logs/filter_records/{species}.log",
     conda:
