@@ -157,6 +157,29 @@ def test_a_few_samples_of_class_none_lack_a_class_and_many_are_a_control(read, n
     assert read(table, text(["plot", "habitat"], zip(samples, labels))).classes == classes
 
 
+@pytest.mark.parametrize("spelling", ["{:03}", "X{}", "{}"])
+def test_numbered_taxa_are_never_taken_for_the_samples(read, spelling):
+    samples = [spelling.format(number) for number in range(1, 10)]
+    table = text(["OTU", *samples[:-1]], ([taxon, *range(1, 9)] for taxon in range(1, 21)))
+    metadata = text(["row", "plot", "habitat"], zip(range(9, 0, -1), samples, "aaaabbbbb"))
+    if spelling == "{}":
+        with pytest.raises(InputError, match="both match the sample ids"):
+            read(table, metadata)
+    else:
+        assert read(table, metadata).values.shape == (8, 20)
+
+
+def test_ids_that_differ_as_written_stay_apart(read):
+    samples = ["X1", "1", "A-1", "A.1", "007", "7"]
+    survey = read(by_sample(samples=samples), text(["plot", "habitat"], zip(samples, "ababab")))
+    assert dict(survey.fates.select("sample", "class").rows()) == dict(zip(samples, "ababab"))
+
+
+def test_a_percentage_or_a_tick_beside_counts_is_no_taxon(read):
+    survey = read(by_sample([[*row, "35%", "x"] for row in COUNTS], taxa=[*TAXA, "Bare ground", "checked"]))
+    assert survey.taxa == TAXA and "Bare ground" in survey.notes[0]
+
+
 def test_shares_of_cover_are_not_rarefied(read):
     cover = np.array([[0.1, 39.9, 60], *[[20, 30, 50]] * 5])
     survey = read(by_sample(cover))

@@ -238,8 +238,8 @@ def test_a_sea_of_zeros_is_no_data_only_where_land_cannot_be_so(tmp_path):
         assert stack.size == cells
         assert any("0 in all" in note for note in stack.notes) == (cells < 60)
         assert any("If they are sea" in note for note in stack.notes) == (cells == 60)
-    far_from_zero = write(tmp_path / "salt" / "salinity.tif", np.where(sea, 0, 30 + RAMP / 10))
-    assert stack_of(tmp_path / "salt", [far_from_zero]).size == 36
+    salt = [write(tmp_path / "salt" / f"{k}.tif", np.where(sea, 0, RAMP / 10 + base)) for k, base in enumerate((30, 0))]
+    assert stack_of(tmp_path / "salt", salt).size == 36
     whole_degrees = write(tmp_path / "cold" / "bio1.tif", RAMP % 5 - 2)
     assert stack_of(tmp_path / "cold", [whole_degrees]).size == 60
 
@@ -269,3 +269,10 @@ def test_255_over_a_wide_area_is_no_data_however_near_the_other_values_come(tmp_
     values = np.random.default_rng(0).integers(top, size=(60, 100), dtype="uint8")
     values[:sea] = 255
     assert stack_of(tmp_path, [write(tmp_path / "greenness.tif", values)]).size == cells
+
+
+@pytest.mark.parametrize("name", ["treecover", "dem_slope", "elevation"])
+def test_zeros_are_values_where_layers_on_another_grid_show_land(tmp_path, name):
+    fine = np.arange(240, dtype="float32").reshape(12, 20)
+    zeros = write(tmp_path / f"{name}.tif", np.where(fine % 20 < 8, 0, fine + 100), Affine(0.5, 0, 0, 0, -0.5, 10))
+    assert stack_of(tmp_path, [write(tmp_path / "bio1.tif", RAMP + 1), zeros]).size == 60

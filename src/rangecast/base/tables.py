@@ -88,7 +88,7 @@ def numbers(frame: pl.DataFrame, column: str, path: Path) -> np.ndarray:
     doubtful = ambiguous(text)
     unsure = doubtful.filter(doubtful.str.contains(",") if mark is None else [False] * len(doubtful))
     # Points that always have three digits after them, beside whole hundreds, look like thousands marks too.
-    if len(doubtful) and mark is None and text.str.contains(r"^\d{3}$").any():
+    if len(doubtful) and mark is None and (text.str.contains(r"^\d{3}$") & (text != "100")).any():
         unsure = doubtful
     # Points among decimal commas are thousands marks for sure only if the commas are in the same column.
     if len(doubtful) and mark == "," and "," not in decimal_marks(text):
@@ -96,7 +96,7 @@ def numbers(frame: pl.DataFrame, column: str, path: Path) -> np.ndarray:
     if len(unsure):
         raise InputError(
             f"{path}: {unsure[0]!r} in column {column!r} could have a decimal or a thousands mark; "
-            "save the file with decimal points and no thousands marks"
+            "save the file with no thousands marks, and with decimal points and other than three decimals"
         )
     return _complete(to_numbers(text, mark), text, path)
 

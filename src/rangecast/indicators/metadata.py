@@ -1,14 +1,16 @@
 """The table of samples, and which of its columns holds an abundance table's ids."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import polars as pl
 
 from rangecast.base.errors import InputError
-from rangecast.base.names import sample_key
+from rangecast.base.names import sample_key, species_key
 from rangecast.base.tables import read_table, require_column, require_legible
 from rangecast.indicators.settings import Study
+
+Key = Callable[[str], str]
 
 
 class Metadata:
@@ -20,30 +22,43 @@ class Metadata:
         for column in self.columns.values():
             require_legible(self.frame[column], path)
         searched = [self.columns[study.id_column]] if study.id_column else self.frame.columns
-        self.keys = {name: [sample_key(cell or "") for cell in self.frame[name]] for name in searched}
+        self._keys: dict[Key, dict[str, list[str]]] = {
+            key: {name: [key(cell or "") for cell in self.frame[name]] for name in searched}
+            for key in (species_key, sample_key)
+        }
 
     def __getitem__(self, name: str) -> pl.Series:
         return self.frame[self.columns[name]]
 
-    def best_columns(self, ids: Sequence[str]) -> tuple[int, list[str]]:
-        """The most of these ids that any column holds, and the columns that do."""
-        wanted = set(map(sample_key, ids)) - {""}
-        held = {name: len(wanted.intersection(keys)) for name, keys in self.keys.items()}
-        most = max(held.values())
-        return most, [name for name in held if held[name] == most]
+    def most_held(self, ids: Sequence[str], key: Key = sample_key) -> int:
+        """The most of these ids that any column holds."""
+        return max(self._held(ids, key).values())
 
-    def id_column(self, ids: Sequence[str], table: Path) -> str:
-        most, (best, *others) = self.best_columns(ids)
+    def id_column(self, ids: Sequence[str], table: Path) -> tuple[str, Key]:
+        """The column that holds these ids, and what makes two spellings one id."""
+        exact, loose = self._held(ids, species_key), self._held(ids, sample_key)
+        scores = {name: (max(exact[name], loose[name]), exact[name]) for name in exact}
+        best, *others = (name for name in scores if scores[name] == max(scores.values()))
+        # Rewritten ids are allowed for only where that finds more, and merges no two of either file.
+        listed = self._keys[species_key][best]
+        merges = any(len(set(map(sample_key, own))) < len(set(map(species_key, own))) for own in (ids, listed))
+        key, most = (
+            (sample_key, loose[best]) if loose[best] > exact[best] and not merges else (species_key, exact[best])
+        )
+        keys, wanted = self._keys[key], set(map(key, ids))
         # Numbered samples always match a few ages or depths by chance.
-        if most <= min(len(ids), len(set(self.keys[best]))) / 2:
+        if most <= min(len(ids), len(set(keys[best]))) / 2:
             raise InputError(
                 f"{self.path}: no column holds the sample ids of {table}, such as {', '.join(map(repr, ids[:3]))}"
                 + (f"; the best, {best!r}, has only {most} of {len(ids)}" if most else "")
             )
-        wanted = set(map(sample_key, ids))
         for other in others:
-            if any(a != b and (a in wanted or b in wanted) for a, b in zip(self.keys[best], self.keys[other])):
+            if any(a != b and (a in wanted or b in wanted) for a, b in zip(keys[best], keys[other])):
                 raise InputError(
                     f"{self.path}: both {best!r} and {other!r} could hold the sample ids; name one as `id_column`"
                 )
-        return best
+        return best, key
+
+    def _held(self, ids: Sequence[str], key: Key) -> dict[str, int]:
+        wanted = set(map(key, ids)) - {""}
+        return {name: len(wanted.intersection(keys)) for name, keys in self._keys[key].items()}

@@ -1,5 +1,7 @@
 """Abundances in rows and columns: mothur shared files, BIOM's TSV export, and plain tables either way round."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import chain, compress
 from pathlib import Path
@@ -11,7 +13,7 @@ from scipy.sparse import csr_array, vstack
 from rangecast.base.errors import InputError
 from rangecast.base.formats import open_table
 from rangecast.base.header import UNNAMED
-from rangecast.base.names import column_key
+from rangecast.base.names import column_key, species_key
 from rangecast.base.numerals import is_missing, to_numbers
 from rangecast.base.tables import TOTALS, numbers, stripped
 from rangecast.base.wording import listing
@@ -25,7 +27,7 @@ ID_NAMES = ("otuid", "otu", "asv", "featureid", "taxon", "species", "sample", "s
 OTHER_NAMES = ("label", "numotus", "confidence", "#")
 REMARKS = ("author", "authors", "authority", "commonname", "vernacularname", "note", "notes", "remarks", "comments")
 # Braun-Blanquet's classes and other marks that stand for an amount. A column of them is no column of labels.
-_AMOUNT = r"^([+rx]|2[abm]|<\s*[\d.,]+|[\d.,]+\s*%)$"
+_AMOUNT = r"^([+r]|2[abm]|<\s*[\d.,]+|[\d.,]+\s*%)$"
 MAX_COLUMNS, MAX_CELLS = 200_000, 4_000_000_000
 
 
@@ -38,26 +40,39 @@ class Sheet:
 
 def read_spreadsheet(path: Path, metadata: Metadata) -> Abundance:
     sheet = _read_sheet(path, metadata)
-    # The samples lie along whichever axis the metadata knows better.
     axes = {None: sheet.columns} | {ids.name: ids.fill_null("").to_list() for ids in sheet.labels}
-    known = {name: (held := metadata.best_columns(ids)[0], held / len(ids)) for name, ids in axes.items()}
-    best = max(known, key=known.__getitem__)
-    if not known[best][0]:
-        raise InputError(
-            f"{metadata.path}: no column holds the sample ids of {path}, whose columns are {sheet.columns[0]!r} and so "
-            f"on and whose rows are {sheet.labels.row(0)[:2]} and so on"
-        )
+    best = _axis_of_samples(axes, path, metadata)
     if best is not None:
         expected = {best, *metadata.columns.values()}
         unused = [name for name in sheet.labels.columns if name not in expected and column_key(name) not in OTHER_NAMES]
         return _only_taxa(Abundance(sheet.values, axes[best], sheet.columns, {}, []), unused, path, metadata)
-    if list(known.values()).count(known[None]) > 1:
-        raise InputError(f"{path}: its rows and its columns both match the sample ids; give the taxa other names")
     taxa = min(sheet.labels, key=_unfit_for_taxon_ids).name
-    if metadata.best_columns([taxa, *sheet.columns])[0] > known[None][0]:
+    if metadata.most_held([taxa, *sheet.columns]) > metadata.most_held(sheet.columns):
         raise InputError(f"{path}: has no column that names the taxa; {taxa!r} is a sample")
     table = Abundance(sheet.values.T.tocsr(), sheet.columns, axes[taxa], lineages_in(sheet.labels, taxa), [])
     return _only_taxa(table, [], path, metadata)
+
+
+def _axis_of_samples(axes: Mapping[str | None, list[str]], path: Path, metadata: Metadata) -> str | None:
+    """The column of labels whose ids the metadata knows best, or None if it knows those in the header."""
+
+    def evidence(name: str | None) -> tuple[bool, bool, bool, int]:
+        # Plain numbers also match by chance, as those of rows and OTUs do. Names, or a match of all with all, do not.
+        ids, held = axes[name], metadata.most_held(axes[name])
+        most = min(len(ids), len(metadata.frame)) / 2
+        named = metadata.most_held([one for one in ids if not re.fullmatch(r"[1-9]\d*", one)], species_key)
+        return held > most, named > most, held == len(ids) == len(metadata.frame), held
+
+    found = {name: evidence(name) for name in axes}
+    in_rows = max((name for name in axes if name is not None), key=found.__getitem__)
+    if not found[in_rows][-1] and not found[None][-1]:
+        raise InputError(
+            f"{metadata.path}: no column holds the sample ids of {path}, whose columns are {axes[None][0]!r} and so "
+            f"on and whose rows are {axes[in_rows][0]!r} and so on"
+        )
+    if found[None][0] and found[None][:-1] == found[in_rows][:-1]:
+        raise InputError(f"{path}: its rows and its columns both match the sample ids; give the taxa other names")
+    return in_rows if found[in_rows] > found[None] else None
 
 
 def _only_taxa(table: Abundance, unused: list[str], path: Path, metadata: Metadata) -> Abundance:
@@ -112,9 +127,15 @@ def _read_sheet(path: Path, metadata: Metadata) -> Sheet:
 def _label_columns(batch: pl.DataFrame, metadata: Metadata, described: list[str]) -> list[str]:
     keys = {*ID_NAMES, *OTHER_NAMES, *REMARKS, *map(column_key, (*WHOLE, *RANKS, *described))}
     named = [c.name for c in batch if column_key(c.name) in keys or c.name.startswith(UNNAMED) or _holds_text(c)]
+    # A few percentages beside plain amounts describe the sample, as bare ground does.
+    others = batch.drop(named)
+    if others.width:
+        cells = pl.concat([column.alias("") for column in others]).str.contains("%", literal=True).fill_null(False)
+        percent = cells.to_numpy().reshape(others.width, -1).any(axis=1)
+        named += compress(others.columns, percent & (percent.mean() < 0.5))
     # Ids that are numbers, under a name of the user's own, can only be the first column.
     first = batch.to_series().drop_nulls().to_list()
-    all_samples = batch.height / 2 < len(first) <= len(metadata.frame) and metadata.best_columns(first)[0] == len(first)
+    all_samples = batch.height / 2 < len(first) <= len(metadata.frame) and metadata.most_held(first) == len(first)
     if all_samples or not any(batch[name].drop_nulls().n_unique() > batch.height / 2 for name in named):
         named.insert(0, batch.columns[0])
     return list(dict.fromkeys(named))

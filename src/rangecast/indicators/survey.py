@@ -17,7 +17,7 @@ from rangecast.indicators.abundance import Abundance, most_abundant
 from rangecast.indicators.biom import read_biom
 from rangecast.indicators.depth import as_reads, common_depth, rarefy
 from rangecast.indicators.design import Design
-from rangecast.indicators.metadata import Metadata
+from rangecast.indicators.metadata import Key, Metadata
 from rangecast.indicators.settings import Study
 from rangecast.indicators.spreadsheet import read_spreadsheet
 from rangecast.indicators.taxonomy import read_taxonomy
@@ -45,12 +45,12 @@ class Survey:
 
 def read_abundance(path: Path, metadata: Metadata) -> Abundance:
     table = read_biom(path) or read_spreadsheet(path, metadata)
-    for kind, names, key in (("sample", table.samples, sample_key), ("taxon", table.taxa, species_key)):
+    for kind, names in (("sample", table.samples), ("taxon", table.taxa)):
         require_legible(names, path)
-        counts = Counter(map(key, names))
+        counts = Counter(map(species_key, names))
         if "" in counts:
             raise InputError(f"{path}: a {kind} has no name")
-        if twice := [name for name in names if counts[key(name)] > 1]:
+        if twice := [name for name in names if counts[species_key(name)] > 1]:
             raise InputError(
                 f"{path}: has the {kind} {twice[0]!r} twice; it needs one row or column for each. "
                 "Pivot a list of counts, and keep one `label` of a mothur file"
@@ -66,7 +66,7 @@ def read_survey(table: Path, metadata: Path, taxonomy: Path | None, study: Study
     abundance = read_abundance(table, described)
     # Sorted by name, so that the order of rows and columns in the files changes no result.
     taxa = sorted(range(len(abundance.taxa)), key=lambda column: species_key(abundance.taxa[column]))
-    fates = _join(abundance, described, described.id_column(abundance.samples, table), study)
+    fates = _join(abundance, described, *described.id_column(abundance.samples, table), study)
     used = fates.filter(USED)
     labels = _design(used, metadata, study)[1].labels
     values, depth = abundance.values[used["row"].to_numpy()][:, taxa], None
@@ -86,10 +86,10 @@ def read_survey(table: Path, metadata: Path, taxonomy: Path | None, study: Study
     return Survey(values, names, lineages, classes, design, depth, fates.drop("row"), abundance.notes)
 
 
-def _join(abundance: Abundance, metadata: Metadata, id_column: str, study: Study) -> pl.DataFrame:
+def _join(abundance: Abundance, metadata: Metadata, id_column: str, key: Key, study: Study) -> pl.DataFrame:
     listed = pl.DataFrame(
         {
-            "key": metadata.keys[id_column],
+            "key": [key(cell or "") for cell in metadata.frame[id_column]],
             "listed": metadata.frame[id_column],
             "class": _unified(metadata[study.class_column], study.classes),
             "block": _unified(metadata[study.block_column]) if study.block_column else [None] * len(metadata.frame),
@@ -99,12 +99,14 @@ def _join(abundance: Abundance, metadata: Metadata, id_column: str, study: Study
     listed = listed.filter(pl.col("key") != "").unique(["key", "class", "block"], maintain_order=True)
     counted = pl.DataFrame(
         {
-            "key": list(map(sample_key, abundance.samples)),
+            "key": list(map(key, abundance.samples)),
             "sample": abundance.samples,
             "total": abundance.values.sum(axis=1),
         }
     ).with_row_index("row")
-    fates = counted.join(listed, on="key", how="full", coalesce=True).sort("key", "class", "block")
+    fates = counted.join(listed, on="key", how="full", coalesce=True)
+    # In one order however the ids are spelt, since the order decides the random draws.
+    fates = fates.sort(pl.Series(list(map(sample_key, fates["key"]))), "key", "class", "block")
     if len(twice := fates.filter(pl.col("row").is_not_null() & pl.col("key").is_duplicated())):
         raise InputError(
             f"{metadata.path}: lists the sample {twice['sample'][0]!r} twice, in different classes or blocks"

@@ -15,7 +15,7 @@ from rangecast.layers.names import words
 from rangecast.layers.reading import Reader, open_readers, strips
 from rangecast.layers.sources import Source, by_grid
 from rangecast.layers.stack import Grid
-from rangecast.layers.units import is_temperature
+from rangecast.layers.units import TEMPERATURES, is_temperature
 
 ROWS_TRIED = 24
 # Like a temperature, these are not exactly 0 over wide lands.
@@ -28,8 +28,10 @@ def open_without_zeros(sources: Sequence[Source], grid: Grid, scratch: Path) -> 
     scratch.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=scratch) as folder:
         copies: dict[str, Source] = {}
-        for number, group in enumerate(by_grid([source for source in sources if not source.categorical])):
-            if all(source.nodata is None for source in group) and _has_sea_of_zeros(group):
+        continuous = [source for source in sources if not source.categorical]
+        for number, group in enumerate(by_grid(continuous)):
+            others = [source for source in continuous if source not in group]
+            if all(source.nodata is None for source in group) and _has_sea_of_zeros(group, others):
                 copies |= _copy_land(group, Path(folder, f"{number}.tif"))
         with open_readers([copies.get(source.name, source) for source in sources], grid) as readers:
             for reader in readers:
@@ -37,25 +39,35 @@ def open_without_zeros(sources: Sequence[Source], grid: Grid, scratch: Path) -> 
             yield readers
 
 
-def _has_sea_of_zeros(group: Sequence[Source]) -> bool:
-    """Layers such as tree cover are truly 0 over wide lands, so one of them must show that 0 is no value."""
-    grid = group[0].grid
-    with open_readers(group, grid) as readers:
-        rows = np.unique(np.linspace(0, grid.height - 1, ROWS_TRIED).astype(int))
-        values = np.hstack([[reader.read(Window(0, row, grid.width, 1)) for reader in readers] for row in rows])
-    values = values[:, np.isfinite(values).all(axis=0)]
-    land, sea = values[:, values.any(axis=0)], np.count_nonzero(~values.any(axis=0))
-    if sea <= WIDE_SHARE * values.shape[1] or not land.size:
+def _has_sea_of_zeros(group: Sequence[Source], others: Sequence[Source]) -> bool:
+    """Layers such as tree cover are truly 0 over wide lands, so something must show that these zeros are no values."""
+    values = _glance(group, group[0].grid)
+    known = np.isfinite(values).all(axis=0)
+    sea, land = known & ~values.any(axis=0), values[:, known & values.any(axis=0)]
+    if sea.sum() <= WIDE_SHARE * known.sum() or not land.size:
         return False
     # In whole degrees, 0 is as common as its neighbours.
-    if sea <= 5 * np.unique(land, axis=1, return_counts=True)[1].max():
+    if sea.sum() <= 5 * np.unique(land, axis=1, return_counts=True)[1].max():
         return False
-    return any(
-        is_temperature(source.name, source.bioclim)
-        or bool(NEVER_FLAT & set(words(source.name)))
-        or (len(np.unique(own)) > 10 and stands_apart(0, np.sort(own)))
-        for source, own in zip(group, land)
-    )
+    if len(group) > 1 and any(source.bioclim in TEMPERATURES for source in group):
+        return True
+    if others and np.nan_to_num(_glance(others, group[0].grid)[:, sea]).any(axis=0).mean() > 0.2:
+        return False
+    apart = any(len(np.unique(own)) > 10 and stands_apart(0, np.sort(own)) for own in land)
+    return any(map(_never_flat, group)) or (apart and len(group) + len(others) > 1)
+
+
+def _never_flat(source: Source) -> bool:
+    """By the last word of its name, so that `dem_slope` is no elevation."""
+    last = "".join([word for word in words(source.name) if word.isalpha()][-1:])
+    return last in NEVER_FLAT or is_temperature(last, source.bioclim)
+
+
+def _glance(sources: Sequence[Source], grid: Grid) -> np.ndarray:
+    """Layers by the cells of evenly spaced rows."""
+    with open_readers(sources, grid) as readers:
+        rows = np.unique(np.linspace(0, grid.height - 1, ROWS_TRIED).astype(int))
+        return np.hstack([[reader.read(Window(0, row, grid.width, 1)) for reader in readers] for row in rows])
 
 
 def _copy_land(group: Sequence[Source], path: Path) -> dict[str, Source]:

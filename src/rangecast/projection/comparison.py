@@ -84,7 +84,7 @@ def _unit_fault(today: np.ndarray, future: np.ndarray, source: Source) -> str | 
             return f"{seen}: the units differ, as kelvin and degrees Celsius do"
         offset = (today, future)[large].mean() - 1.8 * (today, future)[small].mean()
         # Whole numbers may be tenths, in which such a shift is ordinary warming.
-        beyond_warming = warmth and not moves and shift > MOST_WARMING and (today % 1).any()
+        beyond_warming = warmth and not moves and shift > MOST_WARMING and (np.r_[today, future] % 1).any()
         if beyond_warming and 1.5 < wider < 2.2 and abs(offset - 32) < 1.8 * MOST_WARMING:
             return f"{seen}: the units differ, as degrees Fahrenheit and Celsius do"
     if size.min() and size.max() > 2 * factor * size.min() and shift > 100:

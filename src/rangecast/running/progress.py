@@ -101,7 +101,7 @@ class Progress(logging.Filter):
                 cause = errors[-1] if errors else from_executor
                 began = Path(log).is_file() and Path(log).stat().st_size > 0
                 self.failures[log] = Failure(job["rule_name"], job["wildcards"].get("species"), log, cause, began)
-                if errors and "species" not in job["wildcards"] and "\nTraceback" not in _text_of(log):
+                if errors and not {"species", "study"} & job["wildcards"].keys() and "\nTraceback" not in _text_of(log):
                     # An input that serves all species was refused. Hours of other jobs would keep that from the user.
                     self.workflow.scheduler.keepgoing = False
 
