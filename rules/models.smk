@@ -41,6 +41,8 @@ rule train_jointly:
             settings=lambda wildcards: getattr(settings, wildcards.model),
             seed=settings.seed,
         ),
+    # LOF fits its runs side by side. Each has a large table of its own, so two are the most.
+    threads: lambda wildcards: min(2, spare_cores(workflow, len(settings.models))) if wildcards.model == "lof" else 1
     log:
         "logs/train_jointly/{model}.log",
     conda:

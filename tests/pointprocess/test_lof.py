@@ -131,3 +131,11 @@ def test_cells_without_background_keep_their_records_and_quiet_cells_are_counted
 def test_one_species_is_refused(community):
     with pytest.raises(InputError, match="two or more"):
         fit(replace(community, species=community.species[:1]))
+
+
+def test_threads_change_no_fit(community, request):
+    alone = fit(community, knots=0)
+    request.getfixturevalue("three_threads")
+    threaded = fit(community, knots=0)
+    for one, other in zip([alone.final, *alone.runs], [threaded.final, *threaded.runs], strict=True):
+        assert np.array_equal(one.slopes, other.slopes)
