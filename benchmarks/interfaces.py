@@ -91,8 +91,8 @@ def main() -> None:
         f"""`python -m benchmarks.interfaces`. The inputs had no part in choosing any model's settings:
 ISIMIP's half-degree climate with angiosperms drawn at random, the Tuscan flora, and Kostic's samples. Each run starts
 from an empty folder and ends with the report, unless the feature is a target of its own. The first two times are wall
-seconds on {CORES} cores. The jobs' own CPU seconds are the floor of one core, and half of them that of two. One network, MaxEnt model or indicator study
-keeps to one core, which bounds the runs that consist of one.
+seconds on {CORES} cores. The jobs' own CPU seconds are the floor of one core, and half of them that of two. One
+network, MaxEnt model or indicator study keeps to one core, which bounds the runs that consist of one.
 
 {table(["feature", "size", "`snakemake`", "`rangecast run`", "jobs' CPU", "largest share", "peak MB"], runs)}
 
