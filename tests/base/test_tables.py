@@ -86,6 +86,8 @@ def test_workbooks_and_parquet_files_are_tables_too(tmp_path):
         ("lon,lat,lat\n1,2,3\n", "two columns named 'lat'"),
         ('lon,lat,note\n1,2,"open\n3,4,b\n5,6,c\n', "never closed"),
     ],
+    # Packed bytes hold the time, and parallel workers must agree on every test's name.
+    ids=lambda value: "packed" if isinstance(value, bytes) else None,
 )
 def test_faults_are_named_with_their_file(tmp_path, content, cause):
     with pytest.raises(InputError, match=rf"table\].CSV: .*{cause}"):
