@@ -31,8 +31,9 @@ def main(
 ) -> None:
     trained_on, edges = load(sample, Sample), load(outline, Outline)
     tally = RangeChange(trained_on.species, scenario, edges.rule, edges.threshold)
-    projection = Projection(load(model, Model), Stack(today), Stack(future))
-    if 0 < settings.dispersal_km < (cell := cell_size_km(Stack(today).require_grid())):
+    current = Stack(today)
+    projection = Projection(load(model, Model), current, Stack(future))
+    if 0 < settings.dispersal_km < (cell := cell_size_km(current.require_grid())):
         logging.getLogger("rangecast").warning(
             "`projection.dispersal_km` is less than a cell (%.0f km), so limited dispersal gains little or nothing.",
             cell,
