@@ -23,7 +23,9 @@ def test_maps_recover_the_true_niches(demo_project, species):
 
 @pytest.mark.parametrize("species", NICHES)
 def test_maps_move_with_the_true_niches(demo_project, species):
-    world = demo_world()
+    world, mapped = demo_world(), suitability(demo_project, species, "warmer")
+    assert np.array_equal(np.isfinite(mapped), world.land)
+    assert 0 <= np.nanmin(mapped) <= np.nanmax(mapped) <= 1
     today, warmer = (suitability(demo_project, species, name)[world.land] for name in ("current", "warmer"))
     true_today, true_warmer = (NICHES[species].suitability(w)[world.land] for w in (world, world.warmed(WARMING)))
     # A warmer world holds climates that no record has seen, so less is asked of it than of today's map.
