@@ -22,6 +22,7 @@ if settings.occurrences:
     include: "rules/evaluation.smk"
     include: "rules/prediction.smk"
     include: "rules/recommendation.smk"
+    include: "rules/ranges.smk"
     include: "rules/projection.smk"
     include: "rules/tuning.smk"
 

@@ -18,7 +18,7 @@ PAGES = {
     ),
     "accuracy": (
         "nceas simulated transfer recommendation indicator_accuracy bias consumer_and_host indicator_iris",
-        "ungulates",
+        "ungulates expert_ranges simulated_ranges blue_mountains",
     ),
 }
 

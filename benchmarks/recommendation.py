@@ -89,7 +89,7 @@ def main() -> None:
         run_project(Path(folder), config, "--cores", "1", "results/records/community.npz")
         results = Path(folder) / "results"
         stack, community = Stack(results / "layers" / "current"), load(results / "records" / "community.npz", Community)
-        records = list(read_presences(results / "records" / "kept.parquet", stack, community.folds))
+        records = list(read_presences(results / "records" / "kept.parquet", stack, community.modelled))
         trial = hold_trial(fit_all(records, stack, community, arguments.classes), records, stack.layers)
         scores = score(trial, 30)
         gains = [with_classifier(trial, [presences.species for presences in records], noise) for noise in (0.4, 0.7)]

@@ -58,7 +58,7 @@ def main():
         stack, members = Stack(project / "results/layers/current"), [load(project / path, Member) for path in joint]
         counts = dict(zip(records.species, np.bincount(records.record_species)))
         for low, high in BINS:
-            fitting = [name for name in records.folds if low <= counts[name] <= high]
+            fitting = [name for name in records.modelled if low <= counts[name] <= high]
             for species in np.random.default_rng(0).permutation(fitting)[: arguments.per_bin]:
                 sample = sample_of(records, stack, str(species))
                 for label, chosen in contenders(sample, records, *members).items():

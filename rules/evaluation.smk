@@ -26,6 +26,7 @@ rule explain:
     output:
         explanation="results/species/{species}/data/explanation.npz",
         importance="results/species/{species}/importance.csv",
+        curves="results/species/{species}/response_curves.csv",
     params:
         **step(seed=settings.seed),
     log:

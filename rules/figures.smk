@@ -4,7 +4,7 @@ SPECIES_MAP = "results/species/{species}/maps/current.tif"
 SPECIES_RECORDS = "results/species/{species}/records.csv"
 SPECIES_FIGURES = ["results/species/{species}/figures"]
 if HAS_GRID:
-    SPECIES_FIGURES.append("results/species/{species}/maps/current.png")
+    SPECIES_FIGURES += ["results/species/{species}/maps/current.png", "results/species/{species}/range_figures"]
 if settings.scenarios:
     SPECIES_FIGURES.append("results/species/{species}/scenario_figures")
 BY_SPECIES = {"category": "Species", "subcategory": "{species}"}
@@ -41,6 +41,25 @@ rule plot_species:
         **step(),
     log:
         "logs/plot_species/{species}.log",
+    conda:
+        ENV
+    shell:
+        RUN
+
+
+rule plot_range:
+    input:
+        measured="results/species/{species}/data/range.npz",
+        distribution="results/species/{species}/maps/distribution.tif",
+        ranges="results/species/{species}/maps/ranges/current.tif",
+        extrapolation="results/species/{species}/maps/extrapolation/current.tif",
+        records=SPECIES_RECORDS,
+    output:
+        figures=report(directory("results/species/{species}/range_figures"), patterns=["{name}.png"], **BY_SPECIES),
+    params:
+        **step(),
+    log:
+        "logs/plot_range/{species}.log",
     conda:
         ENV
     shell:

@@ -1,4 +1,4 @@
-"""Ranges today and under the scenarios, and their summaries."""
+"""Ranges under the scenarios, and their summaries."""
 
 import re
 
@@ -18,8 +18,7 @@ PROJECTION_FILES = []
 if settings.scenarios:
     PROJECTION_FILES = [
         "results/range_change.csv",
-        *expand("results/richness/{period}.tif", period=["current", *settings.scenarios]),
-        each_species("results/species/{species}/maps/ranges/current.tif"),
+        *expand("results/richness/{period}.tif", period=settings.scenarios),
         each_species(
             "results/species/{species}/maps/{kind}{scenario}.tif",
             kind=["", "ranges/", "change/", "extrapolation/"],
@@ -57,33 +56,14 @@ rule align_scenario:
         RUN
 
 
-rule map_range:
-    input:
-        suitability="results/species/{species}/maps/current.tif",
-        evaluation="results/species/{species}/data/evaluation.npz",
-        presences="results/species/{species}/data/presences.npz",
-        stack="results/layers/current",
-    output:
-        raster="results/species/{species}/maps/ranges/current.tif",
-        outline="results/species/{species}/data/outline.npz",
-    params:
-        **step(rule=settings.projection.threshold, reach_km=settings.projection.reach_km),
-    log:
-        "logs/map_range/{species}.log",
-    conda:
-        ENV
-    shell:
-        RUN
-
-
 rule project:
     input:
         model="results/species/{species}/model.npz",
         sample="results/species/{species}/data/sample.npz",
         today=STACK,
         future=str(Path(STACK).parent / "scenarios" / "{scenario}"),
-        today_range="results/species/{species}/maps/ranges/current.tif",
-        outline="results/species/{species}/data/outline.npz",
+        today_map="results/species/{species}/maps/current.tif",
+        today_range="results/species/{species}/data/range.npz",
     output:
         suitability="results/species/{species}/maps/{scenario}.tif",
         extrapolation="results/species/{species}/maps/extrapolation/{scenario}.tif",
@@ -91,7 +71,7 @@ rule project:
         change="results/species/{species}/maps/change/{scenario}.tif",
         areas="results/species/{species}/data/change/{scenario}.npz",
     params:
-        **step(scenario=lambda wildcards: wildcards.scenario, settings=settings.projection),
+        **step(scenario=lambda wildcards: wildcards.scenario, settings=settings.projection, seed=settings.seed),
     threads: cores_per_species
     log:
         "logs/project/{scenario}/{species}.log",
@@ -133,30 +113,16 @@ rule map_agreement:
         RUN
 
 
-rule map_richness:
-    input:
-        ranges=each_species("results/species/{species}/maps/ranges/current.tif"),
-        stack="results/layers/current",
-    output:
-        raster="results/richness/current.tif",
-    params:
-        **step(),
-    log:
-        "logs/map_richness.log",
-    conda:
-        ENV
-    shell:
-        RUN
-
-
 rule project_richness:
     input:
         changes=lambda wildcards: each_species("results/species/{species}/maps/change/{scenario}.tif", scenario=wildcards.scenario)(wildcards),
+        today="results/ranges.csv",
+        table="results/range_change.csv",
         stack="results/layers/current",
     output:
         raster="results/richness/{scenario}.tif",
     params:
-        **step(),
+        **step(name=lambda wildcards: wildcards.scenario),
     log:
         "logs/project_richness/{scenario}.log",
     conda:

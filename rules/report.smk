@@ -21,8 +21,10 @@ if settings.occurrences:
     }
     SOURCES = {key: files for key, files in NAMED.items() if files} | SOURCES
     OVERVIEW = ["results/figures/model_comparison.png", "results/model_comparison.csv"]
+    if HAS_GRID:
+        OVERVIEW += ["results/figures/richness.png", "results/ranges.csv"]
     if settings.scenarios:
-        OVERVIEW += ["results/figures/richness.png", "results/range_change.csv"]
+        OVERVIEW.append("results/range_change.csv")
     if "lof" in settings.models and HAS_GRID:
         OVERVIEW.append("results/figures/effort.png")
     # These scores are made only on request. Once they are there, the report keeps them up to date and shows them.
@@ -36,6 +38,7 @@ if settings.occurrences:
         "evaluations": each_species("results/species/{species}/data/evaluation.npz"),
         "figures": each_species(*SPECIES_FIGURES),
         "overview": OVERVIEW,
+        **({"ranges": "results/ranges.csv"} if HAS_GRID else {}),
         **({"range_change": "results/range_change.csv"} if settings.scenarios else {}),
     }
 

@@ -12,7 +12,14 @@ rule gather_community:
     output:
         community="results/records/community.npz",
     params:
-        **step(settings=settings.pseudo_absences, folds=settings.folds, seed=settings.seed, kind=settings.background),
+        **step(
+            settings=settings.pseudo_absences,
+            folds=settings.folds,
+            seed=settings.seed,
+            kind=settings.background,
+            weight_records=settings.weight_records,
+            min_records=settings.min_records,
+        ),
     log:
         "logs/gather_community.log",
     conda:
@@ -51,6 +58,7 @@ rule extract:
             roles=sorted({role for name in settings.models for role in MODELS[name].roles} | {"neighbour"}),
             folds=settings.folds,
             seed=settings.seed,
+            weight_records=settings.weight_records,
         ),
     log:
         "logs/extract/{species}.log",

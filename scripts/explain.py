@@ -7,12 +7,14 @@ import polars as pl
 from rangecast.base.storage import load, save
 from rangecast.base.tables import write_table
 from rangecast.explanation.explain import explain
+from rangecast.explanation.responses import tabulate_responses
 from rangecast.models.contract import Model
 from rangecast.sampling.sample import Sample
 
 
-def main(model: Path, sample: Path, explanation: Path, importance: Path, seed: int) -> None:
+def main(model: Path, sample: Path, explanation: Path, importance: Path, curves: Path, seed: int) -> None:
     explained = explain(load(model, Model), load(sample, Sample), seed)
     save(explanation, explained)
+    write_table(curves, tabulate_responses(explained.layers, explained.responses))
     table = pl.DataFrame({"layer": [layer.name for layer in explained.layers], "mean_abs_shap": explained.importance})
     write_table(importance, table.sort("mean_abs_shap", descending=True, maintain_order=True))

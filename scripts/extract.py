@@ -20,9 +20,10 @@ def main(
     roles: list[Role],
     folds: FoldSettings,
     seed: int,
+    weight_records: bool,
     community: Path | None = None,
 ) -> None:
     present, layers = load(presences, Presences), Stack(stack)
     others = load(community, Community) if community and not layers.grid else None
     own_folds = make_folds(present.species, present.places, layers.grid is not None, folds, seed)
-    save(sample, extract(present, load(background, Background), layers, others, own_folds, roles))
+    save(sample, extract(present, load(background, Background), layers, others, own_folds, roles, weight_records))

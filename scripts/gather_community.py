@@ -19,7 +19,10 @@ def main(
     folds: FoldSettings,
     seed: int,
     kind: BackgroundKind,
+    weight_records: bool,
+    min_records: int,
 ) -> None:
     layers = Stack(stack)
     modelled = {entry.species for entry in read_roster(species) if entry.status == OK}
-    save(community, gather(read_presences(kept, layers), modelled, layers, settings, folds, seed, kind))
+    records = read_presences(kept, layers)
+    save(community, gather(records, modelled, layers, settings, folds, seed, kind, weight_records, min_records))

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from rangecast.layers.stack import Stack
-from rangecast.projection.summaries import write_agreement
+from rangecast.projection.maps import write_agreement
 
 
 def main(suitability: list[Path], ranges: list[Path], stack: Path, raster: Path) -> None:

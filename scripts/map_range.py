@@ -1,26 +1,39 @@
-"""Cut one species' map of today into range and not range."""
+"""Map where one species lives today, and measure its range."""
 
 from pathlib import Path
 
+from rangecast.base.seeds import generator
 from rangecast.base.storage import load, save
-from rangecast.evaluation.scores import Evaluation
 from rangecast.layers.stack import Stack
-from rangecast.projection.ranges import write_range
-from rangecast.records.presences import Presences
-from rangecast.sampling.draws import Reach
+from rangecast.models.contract import Model
+from rangecast.ranges.distribution import fit_distribution
+from rangecast.ranges.maps import RangeFiles
+from rangecast.ranges.novelty import Novelty
+from rangecast.ranges.rasters import read_map
+from rangecast.ranges.today import RangeMapper
+from rangecast.sampling.community import Community
+from rangecast.sampling.sample import Sample
 
 
 def main(
-    suitability: Path,
-    evaluation: Path,
-    presences: Path,
+    model: Path,
+    sample: Path,
     stack: Path,
-    raster: Path,
-    outline: Path,
-    rule: str,
+    suitability: Path,
+    distribution: Path,
+    ranges: Path,
+    extrapolation: Path,
+    measured: Path,
+    rule: float | str,
     reach_km: float | None,
+    scoring_area: str,
+    seed: int,
+    community: Path | None = None,
 ) -> None:
-    evaluated = load(evaluation, Evaluation)
-    threshold = evaluated.scores[evaluated.final].thresholds[rule]
-    reach = Reach(load(presences, Presences).places.xy, reach_km) if reach_km else None
-    save(outline, write_range(raster, suitability, Stack(stack), rule, threshold, reach))
+    final, rows, layers = load(model, Model), load(sample, Sample), Stack(stack)
+    recorded = load(community, Community).recorded_beside(final.species) if community else None
+    today, rng = read_map(suitability, layers), generator(seed, final.species, "range")
+    fitted, evidence = fit_distribution(final.fit, rows, layers, today, recorded, rule, reach_km, scoring_area, rng)
+    mapper = RangeMapper(final, layers, today, fitted, rng)
+    RangeFiles(distribution, ranges, extrapolation).write(mapper, Novelty.of(rows), layers)
+    save(measured, mapper.result(evidence, rows.places.site[rows.presence]))

@@ -2,9 +2,12 @@
 
 from pathlib import Path
 
+from rangecast.base.tables import read_result
 from rangecast.layers.stack import Stack
-from rangecast.projection.summaries import write_richness
+from rangecast.ranges.maps import write_richness
+from rangecast.ranges.table import doubtful_in
 
 
-def main(ranges: list[Path], stack: Path, raster: Path) -> None:
-    write_richness(raster, ranges, Stack(stack))
+def main(distributions: list[Path], table: Path, stack: Path, raster: Path) -> None:
+    ranges = read_result(table)
+    write_richness(raster, dict(zip(ranges["species"], distributions, strict=True)), doubtful_in(ranges), Stack(stack))

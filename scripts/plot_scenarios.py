@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from rangecast.projection.change import FUTURE, TODAY
 from rangecast.report import scenario_maps
 from rangecast.report.species_maps import places_by_fate
 from rangecast.report.style import save_figure
@@ -16,7 +17,7 @@ def main(
     agreements: list[Path],
     figures: Path,
 ) -> None:
-    view = scenario_maps.range_view(changes, places_by_fate(records)[0])
+    view = scenario_maps.range_view(changes, TODAY + FUTURE["full"], places_by_fate(records)[0])
     figures.mkdir()
     maps = {"Today": today} | {path.stem: path for path in suitability}
     save_figure(scenario_maps.side_by_side(maps, view), figures / "side_by_side.png")

@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from rangecast.base.storage import load
+from rangecast.base.tables import read_result
 from rangecast.evaluation.scores import Evaluation
 from rangecast.layers.stack import Stack
 from rangecast.records.provenance import read_provenance
 from rangecast.records.roster import read_roster
-from rangecast.report.exhibits import Gallery, read_result
+from rangecast.report.exhibits import Gallery
 from rangecast.report.findings import Findings, list_species
 from rangecast.report.overview import chapters
 from rangecast.report.page import render
@@ -32,14 +33,15 @@ def main(
     evaluations: Sequence[Path] = (),
     figures: Sequence[Path] = (),
     overview: Sequence[Path] = (),
+    ranges: Path | None = None,
     range_change: Path | None = None,
 ) -> None:
     gallery, findings = Gallery(page.parent), None
     if species and cleaning and provenance:
         scores = (load(path, Evaluation) for path in evaluations)
         summary, counts = summarise(read_roster(species), scores, config["models"], failed), read_result(cleaning)
-        changes = read_result(range_change) if range_change else None
-        listed = list_species(summary, counts, changes, gallery.by_species(figures))
+        today, changes = (read_result(path) if path else None for path in (ranges, range_change))
+        listed = list_species(summary, counts, today, changes, gallery.by_species(figures))
         findings = Findings(listed, counts, read_provenance(provenance), {path.name: Stack(path) for path in stacks})
     inputs = [file for path in checksums for file in load(path, list)]
     together = chapters(gallery, overview) if evaluations else []

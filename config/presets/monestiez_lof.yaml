@@ -3,6 +3,7 @@
 species: 300
 filters: {min_identification_score: 0.85}
 predictors: {categorical: [clc]}
+weight_records: false
 background: random
 pseudo_absences: {per_square: 3, square_km: 4}
 models: [lof]

@@ -2,6 +2,7 @@
 # The paper also gave it the other species as predictors; `cooccurrence` turns that on.
 min_records: 10
 filters: {min_decimals: 2, min_year: 1900, drop_undated: true}
+weight_records: false
 background: random
 pseudo_absences: {count: 2000, buffer_km: 1000}
 folds: {design: split, runs: 5, test_share: 0.15}

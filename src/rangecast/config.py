@@ -50,6 +50,9 @@ class Stages(Section):
     predictors: Predictors | None = Field(default=None, description="The environment.")
     background: BackgroundKind = Field(default="auto", description="What the presences are contrasted with.")
     pseudo_absences: PseudoAbsences = Field(default=PseudoAbsences(), description="How the background is drawn.")
+    weight_records: bool = Field(
+        default=True, description="Give less weight to records where a species is recorded far more densely than usual."
+    )
     folds: FoldSettings = Field(default=FoldSettings(), description="How places are held out.")
     models: Names = Field(
         default=DEFAULT_MODELS,
@@ -63,7 +66,7 @@ class Stages(Section):
         default=RecommendationSettings(), description="Which species to expect at a place."
     )
     scenarios: dict[Label, Scenario] = Field(default={}, description="Layers of other climates, by name.")
-    projection: ProjectionSettings = Field(default=ProjectionSettings(), description="How ranges change in them.")
+    projection: ProjectionSettings = Field(default=ProjectionSettings(), description="How ranges are cut, and change.")
     cooccurrence: Cooccurrence | None = Field(default=None, description="Other species as predictors; off by default.")
     tuning: Tuning = Field(default=Tuning(), description="What the `tuning` target tries.")
     indicators: dict[Label, Study] = Field(default={}, description="Indicator studies, by name.")

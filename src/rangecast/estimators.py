@@ -129,7 +129,7 @@ class NeuralNetwork(_Estimator, settings=dnn.Settings):
     """One deep network, trained on balanced batches."""
 
     def _fit(self, values: np.ndarray, presence: np.ndarray, settings: Any, rng: np.random.Generator) -> Predictor:
-        every_row = np.ones((1, len(values)), bool)
+        every_row = np.ones((1, len(values)))
         return dnn.train_networks(values, presence, every_row, [learn_encoding(values, self.layers_)], settings, rng)[0]
 
 
@@ -137,4 +137,4 @@ class Trees(_Estimator, settings=trees.Settings):
     """The workflow's `trees` model."""
 
     def _fit(self, values: np.ndarray, presence: np.ndarray, settings: Any, rng: np.random.Generator) -> Predictor:
-        return trees.grow(values.astype(np.float32), presence, self.layers_, settings, rng)
+        return trees.grow(values.astype(np.float32), presence, np.ones(len(values)), self.layers_, settings, rng)

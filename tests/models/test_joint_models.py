@@ -10,11 +10,13 @@ from rangecast.evaluation.evaluate import contests, held_out_predictions
 from rangecast.layers.stack import Layer
 from rangecast.models import community as network
 from rangecast.models import dnn, ensemble, gp, maxent, transfer, trees
-from rangecast.models.contract import Model
+from rangecast.models.contract import Fit, Model
 from rangecast.models.training import assemble, train, train_jointly
 from rangecast.sampling.background import Source
+from rangecast.sampling.community import gather
+from rangecast.sampling.settings import FoldSettings
 from tests.made import anywhere, globe
-from tests.models.communities import community_of, near_towns, niche, records_of, sample_in
+from tests.models.communities import DRAWS, community_of, near_towns, niche, records_of, sample_in
 
 QUICK = network.Settings(steps=200, widths=[32], learning_rate=0.01)
 
@@ -165,3 +167,26 @@ def test_one_species_with_two_records_can_be_modelled(stack):
     community = community_of(stack, records)
     sample = sample_in(stack, community, records[0])
     assert np.isfinite(fit_all(community, sample).fit.predict_with_spread(sample.places.values)).all()
+
+
+@pytest.mark.parametrize("name", ["community", "gp"])
+def test_a_species_does_not_depend_on_which_others_are_asked_for(stack, name):
+    records = records_of(stack, [niche(warmth) for warmth in (0, 5, 10, 15, 20, 25)])
+    settings, maps = QUICK if name == "community" else gp.Settings(), []
+    for asked in (records[2:3], records):
+        community = gather(records, [own.species for own in asked], stack, DRAWS, FoldSettings(runs=2), 0)
+        fit = train_jointly(name, community, settings, 0).fit.for_species(records[2].species)
+        maps.append(fit.predict(np.array(stack.mapped("values"))))
+    np.testing.assert_allclose(*maps, atol=0.02)
+
+
+def test_the_band_of_uncertainty_shows_members_that_disagree_although_their_runs_agree(stack):
+    records = records_of(stack, [niche(10)])
+    sample = sample_in(stack, community_of(stack, records), records[0])
+    members = {
+        name: Fit([train("maxent", sample, maxent.Settings(terms=terms), 0).fit.final] * 3)
+        for name, terms in {"bell": ["warmth", "warmth^2"], "slope": ["warmth"]}.items()
+    }
+    coldest = np.float32([[-14, 0, 0]])
+    assert all(one.predict_with_spread(coldest)[1] < 1e-9 for one in members.values())
+    assert ensemble.combine(members, sample, ensemble.Settings()).predict_with_spread(coldest)[1] > 0.2

@@ -37,7 +37,7 @@ def forest():
     rng = np.random.default_rng(0)
     values = rng.uniform(-1, 1, (600, 3)).astype("f4")
     layers = [Layer("warmth"), Layer("x", role="coordinate"), Layer("y", role="coordinate")]
-    return trees.grow(values, values[:, 0] > 0.5, layers, trees.Settings(trees=30), rng), values
+    return trees.grow(values, values[:, 0] > 0.5, np.ones(len(values)), layers, trees.Settings(trees=30), rng), values
 
 
 def test_both_walks_of_the_stored_trees_agree_and_find_the_edge(forest):

@@ -58,8 +58,8 @@ def dense_penalty(table, kinds, n):
 
 def solved(presences, background, classes, multiplier=1):
     x, n = np.r_[presences, background], len(presences)
-    families = make_families(*learn_variables(x, LAYERS, maxent.Settings()), n, classes, [])
-    return x, solve(families, n, np.ones(len(x), bool), multiplier)
+    families = make_families(*learn_variables(x, LAYERS, maxent.Settings()), np.ones(n), classes, [])
+    return x, solve(families, np.ones(n), np.ones(len(x), bool), multiplier)
 
 
 @given(
@@ -114,7 +114,7 @@ def test_constant_duplicate_and_two_valued_layers_are_no_trouble(n):
     presences, background = map(awkward, rows(n))
     layers = [*map(Layer, "abcde"), Layer("f", True)]
     model, _ = maxent.fit_maxent(presences, background, layers, maxent.Settings())
-    assert model.predict(presences).mean() >= model.predict(background).mean() > 0
+    assert np.median(model.predict(presences)) >= np.median(model.predict(background)) > 0
     flat, _ = maxent.fit_maxent(presences[:, 2:3], background[:, 2:3], layers[:1], maxent.Settings())
     np.testing.assert_allclose(flat.predict(background[:, 2:3]), 1 - np.exp(-1))
 

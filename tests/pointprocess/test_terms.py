@@ -83,6 +83,8 @@ def test_the_presets_give_the_papers_21_columns_and_habitat_types(run):
     names = ["chbio_1", "chbio_5", "chbio_12", "etp", "alti", "slope", "awc_top", "bs_top"]
     values = np.column_stack([np.random.default_rng(0).random((51, 8)), np.arange(51)])
     variables, columns = learn_variables(values, [*map(Layer, names), Layer("clc", True)], formula)
-    assert sum(len(family.penalty) for family in make_families(variables, columns, 20, "", formula.terms)) == 21
+    assert (
+        sum(len(family.penalty) for family in make_families(variables, columns, np.ones(20), "", formula.terms)) == 21
+    )
     assert np.bincount(columns["spht"]).tolist() == [7, 4, 4, 7, 29]
     assert columns["spht"][[12, 18, 29, 11, 44, 0]].tolist() == [0, 1, 2, 3, 4, 4]

@@ -8,7 +8,8 @@ from PIL import Image
 from pyproj import Transformer
 from rasterio import Affine
 
-from rangecast.explanation.explain import Explanation, Response
+from rangecast.explanation.explain import Explanation
+from rangecast.explanation.responses import Response
 from rangecast.layers.stack import Layer
 from rangecast.report import explanation_plots
 from rangecast.report.panels import SUITABILITY, Panel
@@ -112,7 +113,7 @@ def test_a_scenario_shows_gains_far_from_the_records_and_names_the_novel_layer(t
     )
     with rasterio.open(files[2], "r+") as raster:
         raster.update_tags(layer_1="rain", layer_2="heat")
-    view = range_view([files[1]], ALPS)
+    view = range_view([files[1]], [4], ALPS)
     figure = range_change("hot", *files[:2], view)
     (changed,) = (axes for axes in figure.axes if axes.get_title("left") == "Range change")
     assert colour_at(pixels(figure), changed, (75, 65)) == [0x56, 0xB4, 0xE9]
@@ -123,7 +124,8 @@ def test_a_scenario_shows_gains_far_from_the_records_and_names_the_novel_layer(t
 
 
 def explanation(layers, values, shap):
-    responses = [Response(np.unique(column), np.linspace(0, 1, len(np.unique(column)))) for column in values.T]
+    curves = [(np.unique(column), np.linspace(0, 1, len(np.unique(column)))) for column in values.T]
+    responses = [Response(at, curve, curve, curve, {"gp": curve}) for at, curve in curves]
     return Explanation(
         layers,
         values,

@@ -68,7 +68,7 @@ def test_the_methods_give_what_was_read_and_scored(tmp_path):
     methods = text_of(page, "paragraph")
     for fact in ("10.15468/dl.abc123", "kept 60 of 80", "fossil 20", "0.750 (0.600 to 0.900)", "250 km", "[Author:"):
         assert fact in methods
-    assert "ensemble" not in methods and "MESS" not in methods
+    assert "ensemble" not in methods and "dispersal" not in methods
     assert not re.search(r"[a-z]\.[A-Z]| [.,;]", methods)
     assert all(fact in text_of(page) for fact in ("A <museum> (2020)", "no column for it", "A note."))
     assert broken_links(page) == ["summary.csv"]
@@ -124,4 +124,4 @@ def test_a_project_of_indicators_alone_has_a_report(tmp_path, run_workflow):
 
 
 def test_the_demo_s_methods_give_the_weights_that_were_used(demo_project):
-    assert "maxent: 2.0" in text_of(demo_project / "results" / "report.html", "protocol")
+    assert "gp 1, maxent 1" in text_of(demo_project / "results" / "report.html", "protocol")

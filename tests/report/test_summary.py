@@ -51,14 +51,14 @@ def test_no_species_gives_empty_tables_and_an_empty_plot():
     assert picture.getvalue().startswith(b"\x89PNG")
 
 
-def test_heavy_cleaning_and_extrapolation_need_attention_but_repeats_do_not():
-    scores = [{"final": True, "status": "ok", "notes": "", "records_read": 100, "boyce": 0.4}]
-    mild = {"scenario": "mild", "status": "ok", "novel_percent": "3", "current_km2": "99", "unknown_km2": "1"}
-    hot = {"scenario": "hot", "status": "ok", "novel_percent": "41", "current_km2": "80", "unknown_km2": "20"}
-    assert Species(scores, {"same_cell": 60, "fossil": 10}, [mild], {}).attention == []
-    assert Species(scores, {"fossil": 60}, [mild, hot], {}).attention == [
+def test_heavy_cleaning_and_doubts_need_attention_but_repeats_do_not():
+    final = {"final": True, "status": "ok", "notes": "", "records_read": 100, "boyce": 0.4, "auc": 0.8, "auc_low": 0.7}
+    mild, hot = {"scenario": "mild", "doubts": None}, {"scenario": "hot", "doubts": "all is extrapolated"}
+    assert Species([final], {"same_cell": 60, "fossil": 10}, {"doubts": None}, [mild], {}).attention == []
+    assert Species([final], {"fossil": 60}, {"doubts": "misses many"}, [mild, hot], {}).attention == [
         "cleaning dropped 60% of the records",
-        "hot: 41% of the range is extrapolated",
-        "hot: has no data for 20% of today's range",
+        "misses many",
+        "hot: all is extrapolated",
     ]
-    assert "negative Boyce" in Species([scores[0] | {"boyce": -0.6}], {}, [], {}).attention[0]
+    assert "negative Boyce" in Species([final | {"boyce": -0.6}], {}, None, [], {}).attention[0]
+    assert Species([final | {"auc": 0.62}], {}, None, [], {}).attention == ["a weak model (AUC 0.62)"]

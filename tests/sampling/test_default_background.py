@@ -37,8 +37,8 @@ def test_the_target_group_is_used_where_many_species_show_a_shared_bias(stack, s
     assert sample.background == chosen
     assert "other species" in sample.background_reason
 
-    run = Run(community, None, np.random.default_rng(0))
-    joint_share = run.contrast(0).weights[run.pool < len(community.places)].sum()
+    run = Run(community, 0, np.random.default_rng(0))
+    joint_share = run.contrast(0).weights[run.pool < len(run.seen.places)].sum()
     assert joint_share == pytest.approx(
         np.mean(sample.source[sample.fits & ~sample.presence] >= Source.TARGET_GROUP), abs=0.1
     )

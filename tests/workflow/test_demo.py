@@ -63,3 +63,26 @@ def test_shap_credits_the_layers_that_matter(demo_project):
 def test_a_second_run_has_nothing_to_do(demo_project, run_workflow):
     done = run_workflow(demo_project, None, "--dry-run")
     assert "Nothing to be done" in done.stdout + done.stderr
+
+
+def test_the_tables_give_the_maps_areas(demo_project):
+    results, world = demo_project / "results", demo_world()
+    cell_km2 = 111.2**2 * np.cos(np.radians(world.lat))
+    ranges, changes = (pl.read_csv(results / f"{name}.csv") for name in ("ranges", "range_change"))
+    assert ranges["range_km2"].equals(changes["current_km2"])
+    chances = np.array([suitability(demo_project, species, "distribution") for species in ranges["species"]])
+    np.testing.assert_allclose(ranges["range_km2"], ((chances >= 0.5) * cell_km2).sum(axis=(1, 2)), rtol=0.04)
+    with rasterio.open(results / "richness" / "current.tif") as raster:
+        count, expected = raster.read([1, 2])[:, world.land]
+    np.testing.assert_array_equal(count, (chances >= 0.5).sum(axis=0)[world.land])
+    np.testing.assert_allclose(expected, chances.sum(axis=0)[world.land], atol=1e-5)
+
+
+def test_response_curves_cover_every_layer_where_the_species_could_be(demo_project):
+    curves = pl.read_csv(demo_project / "results" / "species" / "Simulia_tropica" / "response_curves.csv")
+    assert set(curves["layer"]) == {"bio1", "bio4", "bio12", "elevation", "soil"}
+    for column in ("suitability", "community", "gp", "maxent", "trees"):
+        assert curves[column].is_between(curves["low"], curves["high"]).all()
+    warmth = curves.filter(layer="bio1")
+    assert warmth["value"].min() > 5 > demo_world().layers["bio1"].min()
+    assert warmth["value"][warmth["suitability"].arg_max()] == pytest.approx(25, abs=3)

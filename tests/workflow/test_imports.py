@@ -8,8 +8,8 @@ from rangecast.base.home import PACKAGE
 
 FLOW = [
     *("base", "retrieve", "demo", "layers", "records", "sampling", "networks", "kernels", "pointprocess", "models"),
-    *("evaluation", "explanation", "prediction", "tuning", "recommendation", "projection", "indicators", "report"),
-    *("estimators", "config", "running", "cli"),
+    *("evaluation", "explanation", "prediction", "tuning", "recommendation", "ranges", "projection", "indicators"),
+    *("report", "estimators", "config", "running", "cli"),
 ]
 
 

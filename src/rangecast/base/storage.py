@@ -16,7 +16,7 @@ import numpy as np
 
 from rangecast.base.errors import InputError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 # Classes that format 1 names by another module.
 MOVED = {"models.encoding.Encoding": "layers.encoding.Encoding"}
 # A member of a zip file costs far more to open than a small array does to read, so small arrays share one.
@@ -80,7 +80,7 @@ def load(path: Path, expected: type[T]) -> T:
             case {"type": kind, "fields": fields}:
                 if (cls := _dataclass(MOVED.get(kind, kind))) is None:
                     raise InputError(f"{path}: holds an unknown kind of object, {kind}")
-                return cls(**{key: rebuild(item) for key, item in fields.items()})
+                return cls(**_migrated(kind, {key: rebuild(item) for key, item in fields.items()}))
             case list():
                 return [rebuild(item) for item in node]
         return node
@@ -89,6 +89,12 @@ def load(path: Path, expected: type[T]) -> T:
     if not isinstance(stored, expected):
         raise InputError(f"{path}: holds a {type(stored).__name__}, not a {expected.__name__}")
     return stored
+
+
+def _migrated(kind: str, fields: dict[str, Any]) -> dict[str, Any]:
+    if kind == "models.ensemble.Blend" and "alone" not in fields:  # formats 1 and 2 know only the blend's own scale
+        return fields | {"alone": np.r_[fields["weights"], fields["offset"]][None]}
+    return fields
 
 
 @cache

@@ -127,6 +127,11 @@ def write_table(path: Path, table: pl.DataFrame | Iterable[pl.DataFrame]) -> Non
             _harmless(frame).write_csv(file, include_header=not number)
 
 
+def read_result(path: Path) -> pl.DataFrame:
+    """A table of ours, as text, without the apostrophes that keep spreadsheets from taking names for formulas."""
+    return pl.read_csv(path, infer_schema=False).with_columns(pl.all().str.replace(r"^'(\s*[=+\-@])", "$1"))
+
+
 def _harmless(frame: pl.DataFrame) -> pl.DataFrame:
     def as_text(text: pl.Expr) -> pl.Expr:
         # Where commas are decimal marks, a spreadsheet splits the line at semicolons and ignores these quotes.

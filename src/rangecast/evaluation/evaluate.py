@@ -27,13 +27,9 @@ def evaluate(model: Model, sample: Sample, settings: EvaluationSettings, seed: i
     if sample.folds.design == "places":
         notes.append("too few spatial blocks: single places were held out, which flatters the scores")
 
-    background = sample.fits & ~sample.presence
-    if settings.area == "reach":
-        nearby = sample.source == Source.NEARBY
-        if (nearby & sample.absence & tested).any():
-            background = nearby
-        else:
-            notes.append("no free place within reach: scored against the training background")
+    background = scoring_background(sample, settings.area)
+    if settings.area == "reach" and not _has_free_place_within_reach(sample):
+        notes.append("no free place within reach: scored against the training background")
 
     fits = model.members | {model.name: model.fit}
     scores = {name: score(fit, sample, background, settings.bootstraps, seed) for name, fit in fits.items()}
@@ -53,6 +49,16 @@ def evaluate(model: Model, sample: Sample, settings: EvaluationSettings, seed: i
         background_reason=sample.background_reason,
         notes=notes,
     )
+
+
+def scoring_background(sample: Sample, area: str) -> np.ndarray:
+    """The rows that held-out presences are compared with."""
+    within_reach = area == "reach" and _has_free_place_within_reach(sample)
+    return sample.source == Source.NEARBY if within_reach else sample.fits & ~sample.presence
+
+
+def _has_free_place_within_reach(sample: Sample) -> bool:
+    return bool(((sample.source == Source.NEARBY) & sample.absence & sample.held_out.any(axis=0)).any())
 
 
 def held_out_predictions(fit: Fit, sample: Sample) -> np.ndarray:
@@ -84,7 +90,7 @@ def score(fit: Fit, sample: Sample, background: np.ndarray, bootstraps: int, see
         return auc(list(contests(predicted, sample, rows).values()), len(rows))
 
     tests = list(by_run.values())
-    present, absent = _pooled(tests)
+    present, absent = pooled(tests)
     rng = generator(seed, sample.species, "bootstrap")
     noise = 0 if sample.folds.design == "split" else _noise(fit, sample, background, rng)
     low, high = auc_interval(tests, sample.folds.unit(sample.places), bootstraps, rng, noise)
@@ -94,11 +100,11 @@ def score(fit: Fit, sample: Sample, background: np.ndarray, bootstraps: int, see
     found, rejected, omitted = [], [], []
     for run, test in by_run.items():
         others = [other for number, other in by_run.items() if number != run and sample.folds.design != "split"]
-        known = _pooled(others) if others else _in_training(fit, sample, background, run)
+        known = pooled(others) if others else _in_training(fit, sample, background, run)
         threshold = metrics.max_sss_threshold(*known)
         found.append(test.present >= threshold)
         rejected.append(np.full(len(test.present), np.mean(test.absent < threshold)))
-        omitted.append(test.present < metrics.tenth_percentile(known[0]))
+        omitted.append(test.present < metrics.percentile(known[0], 10))
     sensitivity, specificity, omission = (float(np.concatenate(parts).mean()) for parts in (found, rejected, omitted))
 
     return Scores(
@@ -117,7 +123,7 @@ def score(fit: Fit, sample: Sample, background: np.ndarray, bootstraps: int, see
             "auc_all_land": auc_against(sample.source == Source.ANYWHERE),
             "auc_target_group": auc_against((sample.source == Source.TARGET_GROUP) & sample.reachable),
         },
-        thresholds={"max_sss": metrics.max_sss_threshold(present, absent), "p10": metrics.tenth_percentile(present)},
+        thresholds={"max_sss": metrics.max_sss_threshold(present, absent), "p10": metrics.percentile(present, 10)},
         roc=roc_curve(tests),
     )
 
@@ -127,7 +133,7 @@ def _noise(fit: Fit, sample: Sample, background: np.ndarray, rng: np.random.Gene
     return noise_share(np.array([run.predict(sample.places.values[rows]) for run in fit.runs]))
 
 
-def _pooled(tests: Sequence[Contest]) -> tuple[np.ndarray, np.ndarray]:
+def pooled(tests: Sequence[Contest]) -> tuple[np.ndarray, np.ndarray]:
     return np.concatenate([test.present for test in tests]), np.concatenate([test.absent for test in tests])
 
 

@@ -13,8 +13,8 @@ def max_sss_threshold(present: np.ndarray, absent: np.ndarray) -> float:
     return float(candidates[np.argmax(specificity - missed)])
 
 
-def tenth_percentile(present: np.ndarray) -> float:
-    return float(np.quantile(present, 0.1, method="lower"))
+def percentile(present: np.ndarray, percent: float) -> float:
+    return float(np.percentile(present, percent, method="lower"))
 
 
 def balanced_log_loss(present: np.ndarray, absent: np.ndarray) -> float:

@@ -1,5 +1,6 @@
 """What is known of how well a species' models predict."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +20,14 @@ METRICS = (
     "auc_all_land",
     "auc_target_group",
 )
+WEAK_AUC = 0.7
+
+
+def weakness(metrics: Mapping[str, float]) -> str | None:
+    """What to say of a model that hardly tells held-out presences from their surroundings."""
+    if metrics["auc"] and (metrics["auc"] < WEAK_AUC or metrics["auc_low"] <= 0.5):
+        return f"a weak model (AUC {metrics['auc']:.2f})"
+    return None
 
 
 @dataclass

@@ -10,15 +10,13 @@ from rangecast.layers.stack import Layer
 from rangecast.sampling.contrast import Contrast, Run, draw
 
 # Standard deviations of the log-odds' parts: slopes, each layer's own curve, and a surface over all layers.
-LINEAR, ADDITIVE, INTERACTING = 0.4, 0.5, 0.7
-# On a map the surface is coarse, so the curves must carry more.
-ADDITIVE_ON_MAPS = 1.5
+LINEAR, ADDITIVE, INTERACTING = 0.4, 0.8, 0.7
 # With coordinates: that surface's drift across the region, and purely spatial fields by their reach.
 # Reaches are in units of the region's standard deviation.
 DRIFT, DRIFT_REACH = 0.4, 0.5
 SPATIAL = {0.5: 0.5, 0.12: 0.5}
-# Bumps per surface and per curve. A map has hundreds of thousands of places to predict, a table's sites thousands.
-BUMPS_ON_MAPS, BUMPS_IN_TABLES = (150, 4), (400, 7)
+# More bumps gain little accuracy, and every cell of a map pays for them.
+BUMPS_PER_SURFACE, BUMPS_PER_CURVE = 250, 5
 KNOTS = 17
 ROWS_PER_SPECIES, MIN_ROWS = 500, 5000
 # Added to variances, so that a layer that is nearly constant somewhere does not look decisive.
@@ -60,20 +58,17 @@ def learn_prior(
         amplitude, length = amplitude * sharpness, length / sharpness**0.25
     overall = relevance / np.sqrt(max(len(measured), 1))
 
-    on_map = run.seen.geographic
-    per_surface, per_curve = BUMPS_ON_MAPS if on_map else BUMPS_IN_TABLES
-    # The few bumps that a map can afford go where the species are.
-    candidates = (x[:, 0] if on_map else x).reshape(-1, len(spatial))
-    candidates = np.unique(rng.permutation(candidates)[: 10 * per_surface], axis=0)
+    # The bumps go where the species are.
+    candidates = np.unique(rng.permutation(x[:, 0].reshape(-1, len(spatial)))[: 10 * BUMPS_PER_SURFACE], axis=0)
 
     def surface(inverse_lengths: np.ndarray, size: float) -> Term:
-        return gaussian_term(rng.permutation(candidates)[:per_surface], inverse_lengths / length, amplitude * size)
+        centres = rng.permutation(candidates)[:BUMPS_PER_SURFACE]
+        return gaussian_term(centres, inverse_lengths / length, amplitude * size)
 
     terms = [surface(overall, INTERACTING)]
-    additive = ADDITIVE_ON_MAPS if on_map else ADDITIVE
-    ladder = np.tile(np.linspace(-1.6, 1.6, per_curve)[:, None], len(spatial))
+    ladder = np.tile(np.linspace(-1.6, 1.6, BUMPS_PER_CURVE)[:, None], len(spatial))
     for alone in np.diag(relevance)[measured]:
-        terms.append(gaussian_term(ladder, alone / length, amplitude * additive / np.sqrt(len(measured))))
+        terms.append(gaussian_term(ladder, alone / length, amplitude * ADDITIVE / np.sqrt(len(measured))))
     if spatial.any():
         spread = run.seen.background.values[:, inputs.encoding.source[spatial]].var(axis=0, dtype=float).mean()
         distance = spatial * inputs.encoding.scale / (np.sqrt(spread) or 1)

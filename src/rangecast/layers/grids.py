@@ -28,6 +28,12 @@ def in_degrees(grid: Grid) -> bool:
     return crs_of(grid.crs).is_geographic and grid.transform[1] == grid.transform[3] == 0
 
 
+def circles_the_earth(grid: Grid) -> bool:
+    """Whether the first and last columns are neighbours."""
+    step = abs(grid.transform[0])
+    return in_degrees(grid) and abs(step * grid.width - 360) < SLACK * step
+
+
 def same_crs(one: Grid, other: Grid) -> bool:
     return one.crs == other.crs or crs_of(one.crs).equals(crs_of(other.crs), ignore_axis_order=True)
 
@@ -47,7 +53,7 @@ def upright(grid: Grid) -> Grid:
         return grid
     left, top = min(left, left + step_x * grid.width), max(top, top + step_y * grid.height)
     step_x, step_y = abs(step_x), -abs(step_y)
-    if in_degrees(grid) and abs(step_x * grid.width - 360) < SLACK * step_x:
+    if circles_the_earth(grid):
         left -= step_x * int((left + 180) / step_x + SLACK)
     elif in_degrees(grid) and left >= 180:
         left -= 360

@@ -4,7 +4,7 @@ A raster's cells that hold a value in every layer are the rows, in reading order
 without a grid, so nothing downstream needs to know which it was.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -16,6 +16,8 @@ from rangecast.base.storage import load
 
 Role = Literal["environment", "coordinate", "neighbour"]
 MAX_LAYERS = 2000
+# Maps are made and read in strips of so many of the grid's rows, and each strip in pieces of so many cells.
+STRIP, PIECE = 256, 2**14
 ARRAY_TYPES = {"values": "float32", "xy": "float64", "area": "float32", "cell": "int64"}
 
 
@@ -111,6 +113,12 @@ class Stack:
 
     def chunks(self, size: int = 2**16) -> Iterator[slice]:
         return slices(self.size, size)
+
+    def pieces(self, tops: Iterable[int] = ()) -> Iterator[slice]:
+        """The rows of all strips, or of those with these top rows. No piece lies in two strips."""
+        for top in tops or range(0, self.require_grid().height, STRIP):
+            within = self.rows_between(top, top + STRIP)
+            yield from slices(within.stop, PIECE, within.start)
 
 
 def append_rows(folder: Path, **arrays: np.ndarray) -> None:

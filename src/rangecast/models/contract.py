@@ -42,6 +42,13 @@ class SelfExplaining(Protocol):
     def shap(self, values: np.ndarray, reference: np.ndarray) -> np.ndarray: ...
 
 
+@runtime_checkable
+class Blended(Protocol):
+    """A predictor that is made of several models, whose disagreement is a part of its uncertainty."""
+
+    def with_members(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]: ...
+
+
 @dataclass
 class Fit:
     runs: list[Predictor]  # one per run of the folds: these are scored, and their spread is the uncertainty
@@ -56,13 +63,25 @@ class Fit:
         return where_complete(lambda rows: np.mean([one.predict(rows) for one in self.mapped], axis=0), values)[0]
 
     def predict_with_spread(self, values: np.ndarray) -> np.ndarray:
-        """Two rows: suitability, and the standard deviation of the runs."""
+        """Two rows: suitability, and its standard deviation over the runs and their members."""
 
         def both(rows: np.ndarray) -> np.ndarray:
-            runs = np.array([run.predict(rows) for run in self.runs])
-            return np.array([self.final.predict(rows) if self.final else runs.mean(axis=0), runs.std(axis=0, ddof=1)])
+            suitability, variants = self.with_variants(rows)
+            return np.array([suitability, variants.std(axis=(0, 1), ddof=1)])
 
         return where_complete(both, values, 2)
+
+    def with_variants(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Suitability at places that lack no value, and what each member of each run says: runs, members, places."""
+        runs, members = zip(*(_with_members(run, values) for run in self.runs))
+        return self.final.predict(values) if self.final else np.mean(runs, axis=0), np.array(members)
+
+
+def _with_members(run: Predictor, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    if isinstance(run, Blended):
+        return run.with_members(values)
+    suitability = run.predict(values)
+    return suitability, suitability[None]
 
 
 def where_complete(function: Callable[[np.ndarray], np.ndarray], values: np.ndarray, bands: int = 1) -> np.ndarray:

@@ -13,6 +13,7 @@ from rangecast.models.contract import Fit, Predictor
 from rangecast.networks import dense
 from rangecast.networks.deep_shap import deep_shap
 from rangecast.sampling.sample import Sample
+from rangecast.sampling.weights import draw_by_weight
 
 
 class Settings(Section):
@@ -61,36 +62,42 @@ class Network:
 
 
 def fit(sample: Sample, settings: Settings, rng: np.random.Generator) -> Fit:
-    usable = sample.labelled
-    values, presence, training = sample.places.values[usable], sample.presence[usable], sample.training[:, usable]
-    encodings = [learn_encoding(values[rows], sample.layers) for rows in training]
-    runs = train_networks(values, presence, training, encodings, settings, rng)
+    values, presence, weights = labelled_rows(sample)
+    encodings = [learn_encoding(values[own > 0], sample.layers) for own in weights]
+    runs = train_networks(values, presence, weights, encodings, settings, rng)
     return Fit(runs, runs[0], has_spread=False) if settings.map_from == "first_run" else Fit(runs)
+
+
+def labelled_rows(sample: Sample) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The first three arguments of `train_networks`."""
+    usable = sample.labelled
+    weights = np.array([(rows * sample.weights(rows))[usable] for rows in sample.training])
+    return sample.places.values[usable], sample.presence[usable], weights
 
 
 def train_networks(
     values: np.ndarray,
     presence: np.ndarray,
-    training: np.ndarray,
+    weights: np.ndarray,
     encodings: list[Encoding],
     settings: Settings,
     rng: np.random.Generator,
     starts: list[list[np.ndarray]] | None = None,
 ) -> list[Predictor]:
-    """A network per row of `training`, which marks the rows that it learns from; `starts` are those of `Network`s."""
+    """A network per row of `weights`, which is 0 at places not to learn from. `starts` are those of `Network`s."""
     from rangecast.networks.classifier import train_classifiers
 
     width = max(len(encoding.source) for encoding in encodings)
     x = np.stack([np.pad(e(values), ((0, 0), (0, width - len(e.source)))) for e in encodings])
-    classes = [_balance(x[run], presence, rows, settings) for run, rows in enumerate(training)]
+    classes = [_balance(x[run], presence, own > 0, settings) for run, own in enumerate(weights)]
     smaller = np.mean([min(map(len, pair)) for pair in classes])
     steps = max(settings.min_steps, settings.epochs * ceil(2 * smaller / settings.batch_size))
-    batches = np.stack([_balanced_batches(pair, steps, settings.batch_size, rng) for pair in classes], axis=1)
+    batches = np.stack([_balanced_batches(*run, steps, settings.batch_size, rng) for run in zip(classes, weights)], 1)
     if starts:
         start = stack_runs(starts)
         start[-2:] = [np.concatenate([-array / 2, array / 2], axis=-1) for array in start[-2:]]
     else:
-        start = dense.initial_parameters([width, *settings.widths, 2], len(training), rng)
+        start = dense.initial_parameters([width, *settings.widths, 2], len(weights), rng)
     trained = train_classifiers(
         start,
         x,
@@ -131,11 +138,13 @@ def _balance(x: np.ndarray, presence: np.ndarray, rows: np.ndarray, settings: Se
     return [kept[presence[kept]], kept[~presence[kept]]]
 
 
-def _balanced_batches(classes: list[np.ndarray], steps: int, size: int, rng: np.random.Generator) -> np.ndarray:
-    """Row numbers by step: the classes take turns, and each is reshuffled whenever it runs out."""
+def _balanced_batches(
+    classes: list[np.ndarray], weights: np.ndarray, steps: int, size: int, rng: np.random.Generator
+) -> np.ndarray:
+    """Row numbers by step: the classes take turns, and each is drawn anew by its weights whenever it runs out."""
     each = ceil(steps * size / 2)
-    streams = [
-        rng.permuted(np.tile(rows.astype(np.int32), (ceil(each / len(rows)), 1)), axis=1).ravel()[:each]
-        for rows in classes
-    ]
+    streams = []
+    for rows in classes:
+        passes = [draw_by_weight(weights[rows], len(rows), rng) for _ in range(ceil(each / len(rows)))]
+        streams.append(rows.astype(np.int32)[np.concatenate(passes)[:each]])
     return np.column_stack(streams).ravel()[: steps * size].reshape(steps, size)

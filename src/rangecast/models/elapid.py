@@ -15,6 +15,7 @@ from rangecast.pointprocess.effects import Curve, Effect, Term
 from rangecast.pointprocess.features import hinges_at_knots
 from rangecast.pointprocess.variables import Columns, Lookup, Variables
 from rangecast.sampling.sample import Sample
+from rangecast.sampling.weights import draw_by_weight
 
 
 class Settings(Section):
@@ -25,7 +26,11 @@ class Settings(Section):
 
 
 def fit(sample: Sample, settings: Settings, rng: np.random.Generator) -> Fit:
-    def fit_to(rows: np.ndarray) -> Intensity:
+    def fit_to(training: np.ndarray) -> Intensity:
+        # elapid takes no weights, so a presence is listed as often as its weight asks.
+        present = np.flatnonzero(training & sample.presence)
+        drawn = present[np.sort(draw_by_weight(sample.weights(training)[present], len(present), rng))]
+        rows = np.r_[drawn, np.flatnonzero(training & ~sample.presence)]
         values = sample.places.values[rows].astype(float)
         return as_data(fit_elapid(values, sample.presence[rows], sample.layers, settings, rng), values, sample.layers)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from pydantic import Field
 
+from rangecast.base.pieces import slices
 from rangecast.base.section import Section
 from rangecast.kernels.bumps import sum_bumps
 from rangecast.kernels.prior import Ranks, learn_prior
@@ -12,6 +13,7 @@ from rangecast.models.contract import Fit
 from rangecast.networks.dense import sigmoid
 from rangecast.sampling.community import Community
 from rangecast.sampling.contrast import Contrast, Run, runs_of
+from rangecast.sampling.weights import draw_by_weight
 
 INTERCEPT_PRIOR = 3
 # The background's total weight, as a multiple of the presences'.
@@ -48,7 +50,7 @@ class Process:
 class Processes:
     species: list[str]
     runs: list[Process]
-    final: Process | None
+    final: Process | None = None  # fitted to all records; stored models of formats 1 and 2 may have one
 
     def for_species(self, species: str) -> Fit:
         number = self.species.index(species)
@@ -56,13 +58,8 @@ class Processes:
 
 
 def fit_jointly(community: Community, settings: Settings, rng: np.random.Generator) -> Processes:
-    def fit_run(number: int | None) -> Process:
-        own_rng = rng.spawn(1)[0]
-        return _fit(Run(community, number, own_rng), settings, own_rng)
-
-    runs = [fit_run(number) for number in range(runs_of(community))]
-    species = [name for name in community.species if name in community.folds]
-    return Processes(species, runs, None if community.geographic else fit_run(None))
+    runs = [_fit(Run(community, run, own), settings, own) for run, own in enumerate(rng.spawn(runs_of(community)))]
+    return Processes(community.modelled, runs)
 
 
 def _fit(run: Run, settings: Settings, rng: np.random.Generator) -> Process:
@@ -72,9 +69,9 @@ def _fit(run: Run, settings: Settings, rng: np.random.Generator) -> Process:
 
     shaping = {int(species): run.contrast(species) for species in rng.permutation(run.species)[:SHAPING_SPECIES]}
     inputs, slope_prior, terms = learn_prior(run, list(shaping.values()), settings.amplitude, settings.length, rng)
-    parts = []
-    for start in range(0, len(run.species), SPECIES_AT_ONCE):
-        contrasts = [shaping.get(s) or run.contrast(s) for s in run.species[start : start + SPECIES_AT_ONCE]]
+    parts, modelled = [], np.flatnonzero(np.isin(run.seen.species, run.seen.modelled)).tolist()
+    for batch in slices(len(modelled), SPECIES_AT_ONCE):
+        contrasts = [shaping.get(species) or run.contrast(species) for species in modelled[batch]]
         rows, present, absent = _weigh(run, contrasts, rng)
         x = inputs(run.places.values[rows])
         features = [np.full((len(x), 1), INTERCEPT_PRIOR, np.float32), x * slope_prior]
@@ -88,12 +85,20 @@ def _fit(run: Run, settings: Settings, rng: np.random.Generator) -> Process:
 
 def _weigh(run: Run, contrasts: list[Contrast], rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The rows that these species learn from, and their weights as presence and as background."""
-    presences = [rng.permutation(contrast.presences)[:MAX_PRESENCES] for contrast in contrasts]
-    weights = np.column_stack([BACKGROUND_WEIGHT * len(own) * c.weights for own, c in zip(presences, contrasts)])
+    presences, counts = zip(*(_at_most(contrast, rng) for contrast in contrasts))
+    weights = np.column_stack([BACKGROUND_WEIGHT * own.sum() * c.weights for own, c in zip(counts, contrasts)])
     used = weights.any(axis=1)
     rows = np.unique(np.concatenate([run.pool[used], *presences]))
     present, absent = np.zeros((2, len(rows), len(contrasts)), np.float32)
     absent[np.searchsorted(rows, run.pool[used])] = weights[used]
     for column, own in enumerate(presences):
-        present[np.searchsorted(rows, own), column] = 1
+        present[np.searchsorted(rows, own), column] = counts[column]
     return rows, present, absent
+
+
+def _at_most(contrast: Contrast, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """A species' presences and their weights, thinned by weight if they are too many."""
+    if len(contrast.presences) <= MAX_PRESENCES:
+        return contrast.presences, contrast.record_weights
+    drawn, times = np.unique(draw_by_weight(contrast.record_weights, MAX_PRESENCES, rng), return_counts=True)
+    return contrast.presences[drawn], times

@@ -100,7 +100,7 @@ def fit_jointly(community: Community, settings: Settings, rng: np.random.Generat
 def _choose_species(community: Community) -> Community:
     if len(community.species) < 2:
         raise InputError("lof: tells effort from habitat by comparing species, so it needs records of two or more")
-    modelled = np.array([name in community.folds for name in community.species])
+    modelled = np.array([name in community.modelled for name in community.species])
     by_need = np.lexsort([-np.bincount(community.record_species), ~modelled])
     chosen = np.sort(by_need[: max(modelled.sum(), ENOUGH_SPECIES)])
     kept = community.with_records(np.isin(community.record_species, chosen))

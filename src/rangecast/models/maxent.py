@@ -58,27 +58,31 @@ def fit(sample: Sample, settings: Settings, rng: np.random.Generator) -> Fit:
         present = np.flatnonzero(rows & sample.presence)
         if settings.count_records:
             present = present.repeat(sample.count[present])
-        values = sample.places.values
-        return fit_maxent(values[present], values[rows & ~sample.presence], sample.layers, settings)[0]
+        values, weights = sample.places.values, sample.weights(rows)[present]
+        return fit_maxent(values[present], values[rows & ~sample.presence], sample.layers, settings, weights)[0]
 
     return Fit([fit_to(rows) for rows in sample.training], fit_to(sample.fits))
 
 
 def fit_maxent(
-    presences: np.ndarray, background: np.ndarray, layers: list[Layer], settings: Settings
+    presences: np.ndarray,
+    background: np.ndarray,
+    layers: list[Layer],
+    settings: Settings,
+    weights: np.ndarray | None = None,
 ) -> tuple[Intensity, float]:
     """One model from the layers' values at the presences and the background, and its objective."""
     from rangecast.pointprocess.lasso import solve
 
-    n = len(presences)
+    weights = np.ones(len(presences)) if weights is None else weights
     variables, columns = learn_variables(np.concatenate([presences, background]), layers, settings)
-    classes = default_classes(n) if settings.classes == "auto" else settings.classes
-    families = make_families(variables, columns, n, classes, settings.terms)
-    added = _absent_from(background, presences) if settings.add_presences else np.zeros(n, bool)
-    is_background = np.r_[added, np.ones(len(background), bool)]
-    solution = solve(families, n, is_background, settings.multiplier)
+    classes = default_classes(len(presences)) if settings.classes == "auto" else settings.classes
+    families = make_families(variables, columns, weights, classes, settings.terms)
+    added = _absent_from(background, presences) & settings.add_presences
+    as_background = np.r_[added * weights, np.ones(len(background))]
+    solution = solve(families, weights, as_background, settings.multiplier)
     effects = [effect for family, own in zip(families, solution.coefficients) for effect in family.effects(own)]
-    offset, entropy = normalise(solution.eta[is_background] - solution.intercept)
+    offset, entropy = normalise(solution.eta[as_background > 0] - solution.intercept)
     return Intensity(variables, effects, offset, entropy, settings.output), solution.objective
 
 

@@ -52,10 +52,8 @@ def fit(sample: Sample, settings: Settings, rng: np.random.Generator, donor: obj
         dropout=[settings.dropout],
         **settings.model_dump(include={"learning_rate", "epochs", "min_steps"}),
     )
-    usable = sample.labelled
-    rows = sample.places.values[usable], sample.presence[usable], sample.training[:, usable]
     encodings, parameters = [start.encoding for start in starts], [start.parameters for start in starts]
-    return Fit(dnn.train_networks(*rows, encodings, tuning, rng, parameters))
+    return Fit(dnn.train_networks(*dnn.labelled_rows(sample), encodings, tuning, rng, parameters))
 
 
 def relative_of(species: str, records: Community) -> str:

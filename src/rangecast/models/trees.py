@@ -10,7 +10,7 @@ from pydantic import Field
 from rangecast.base.section import Section
 from rangecast.layers.encoding import Encoding, learn_encoding
 from rangecast.layers.stack import Layer
-from rangecast.models.contract import Fit, Predictor
+from rangecast.models.contract import Fit
 from rangecast.sampling.sample import Sample
 
 TREES_PER_RUN, TREES_ALONE = 32, 200
@@ -29,7 +29,7 @@ class Settings(Section):
         default=None,
         ge=1,
         le=10_000,
-        description=f"Trees per forest; by default {TREES_PER_RUN} in a run and {TREES_ALONE} in one on all records.",
+        description=f"Trees per forest; by default {TREES_PER_RUN} in a run and {TREES_ALONE} in `rangecast.Trees`.",
     )
     min_leaf: int = Field(default=5, ge=1, description="The fewest rows in a leaf; more gives a smoother model.")
     layer_share: float = Field(default=0.33, gt=0, le=1, description="The share of the layers tried at each split.")
@@ -91,17 +91,22 @@ class Forest:
 
 
 def fit(sample: Sample, settings: Settings, rng: np.random.Generator) -> Fit:
-    def forest(rows: np.ndarray, trees: int) -> Forest:
-        sized = settings.model_copy(update={"trees": settings.trees or trees})
-        return grow(sample.places.values[rows], sample.presence[rows], sample.layers, sized, rng.spawn(1)[0])
+    sized = settings.model_copy(update={"trees": settings.trees or TREES_PER_RUN})
 
-    runs: list[Predictor] = [forest(rows, TREES_PER_RUN) for rows in sample.training]
-    # A map walks every run's trees for its uncertainty band, and cannot afford as many again.
-    return Fit(runs, None if sample.folds.geographic else forest(sample.fits, TREES_ALONE))
+    def forest(rows: np.ndarray) -> Forest:
+        values, weights = sample.places.values[rows], sample.weights(rows)[rows]
+        return grow(values, sample.presence[rows], weights, sample.layers, sized, rng.spawn(1)[0])
+
+    return Fit([forest(rows) for rows in sample.training])
 
 
 def grow(
-    values: np.ndarray, presence: np.ndarray, layers: list[Layer], settings: Settings, rng: np.random.Generator
+    values: np.ndarray,
+    presence: np.ndarray,
+    weights: np.ndarray,
+    layers: list[Layer],
+    settings: Settings,
+    rng: np.random.Generator,
 ) -> Forest:
     from sklearn import config_context
     from sklearn.tree import ExtraTreeRegressor
@@ -109,9 +114,9 @@ def grow(
     encoding = learn_encoding(values, layers)
     coordinates = [column for column, source in enumerate(encoding.source) if layers[source].role == "coordinate"]
     x, present, absent = _inputs(encoding, coordinates, values), np.flatnonzero(presence), np.flatnonzero(~presence)
-    presences = min(len(present), MAX_PRESENCES)
+    presences, odds = min(len(present), MAX_PRESENCES), weights[present] / weights[present].sum()
     background = max(BACKGROUND_PER_PRESENCE * presences, MIN_BACKGROUND) if len(absent) else 0
-    weights = np.repeat([background or 1, presences], [presences, background]).astype(float)
+    balance = np.repeat([background or 1, presences], [presences, background]).astype(float)
     learner = ExtraTreeRegressor(
         min_samples_leaf=settings.min_leaf,
         max_features=min(x.shape[1], max(MIN_TRIED, int(settings.layer_share * x.shape[1]))),
@@ -120,8 +125,8 @@ def grow(
     trees = []
     with config_context(skip_parameter_validation=True):
         for _ in range(settings.trees or TREES_ALONE):
-            rows = np.r_[rng.choice(present, presences), rng.choice(absent, background)]
-            trees.append(learner.fit(x[rows], presence[rows].astype(float), weights, check_input=False).tree_)
+            rows = np.r_[rng.choice(present, presences, p=odds), rng.choice(absent, background)]
+            trees.append(learner.fit(x[rows], presence[rows].astype(float), balance, check_input=False).tree_)
     return Forest(
         encoding,
         coordinates,

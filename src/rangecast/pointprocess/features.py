@@ -40,7 +40,7 @@ HINGE_AT_KNOT = hinges_at_knots(KNOTS)
 
 
 class Family(Protocol):
-    """Columns over rows of which the first `n` are the presences."""
+    """Columns over rows of which the first are the presences. Their weights average 1."""
 
     penalty: np.ndarray
     ordered: bool  # each column is much like the next
@@ -56,25 +56,27 @@ def default_classes(presences: int) -> str:
     return "l" if presences < 10 else "lq" if presences < 15 else "lqh" if presences < 80 else "lqph"
 
 
-def make_families(variables: Variables, columns: Columns, n: int, classes: str, terms: list[str]) -> list[Family]:
+def make_families(
+    variables: Variables, columns: Columns, weights: np.ndarray, classes: str, terms: list[str]
+) -> list[Family]:
     clamp = bool(variables.limits)
     if terms:
         # As maxnet treats a formula written by hand: one table of penalties, and no column for the first class.
         numeric, categorical = split_terms(terms, variables)
         stated = {text: require_finite(text, evaluate(text, columns)) for text in numeric}
         varying = {text: column for text, column in stated.items() if np.ptp(column)}
-        factors: list[Family] = [Classes(name, columns[name], n, "q", skip=1) for name in categorical]
-        return [Products(varying, n, "l", "q", clamp), *factors] if varying else factors
+        factors: list[Family] = [Classes(name, columns[name], weights, "q", skip=1) for name in categorical]
+        return [Products(varying, weights, "l", "q", clamp), *factors] if varying else factors
 
     varying = {name: x for name, x in columns.items() if name not in variables.categorical and np.ptp(x)}
-    families: list[Family] = [Classes(name, columns[name], n, "categorical") for name in variables.categorical]
+    families: list[Family] = [Classes(name, columns[name], weights, "categorical") for name in variables.categorical]
     richest = [kind for kind in ("pql" if len(varying) > 1 else "ql") if kind in classes]
     if varying and richest:
-        families.append(Products(varying, n, classes, richest[0], clamp))
+        families.append(Products(varying, weights, classes, richest[0], clamp))
     if varying and "h" in classes:
-        families.append(Hinges(varying, n))
+        families.append(Hinges(varying, weights))
     if "t" in classes:
-        families += [Thresholds(name, column, n) for name, column in varying.items()]
+        families += [Thresholds(name, column, weights) for name, column in varying.items()]
     return families
 
 
@@ -90,7 +92,7 @@ class Products:
 
     ordered = False
 
-    def __init__(self, columns: Columns, n: int, classes: str, table: str, clamp: bool) -> None:
+    def __init__(self, columns: Columns, weights: np.ndarray, classes: str, table: str, clamp: bool) -> None:
         self.names, self.clamp = list(columns), clamp
         self.x = np.array([*columns.values(), np.ones_like(columns[self.names[0]])])
         first, second = np.triu_indices(len(self.x))
@@ -98,7 +100,9 @@ class Products:
         wanted = np.isin(kind, list(classes))
         self.first, self.second = first[wanted], second[wanted]
         products = map(self.column, range(wanted.sum()))
-        self.low, self.high, variance = np.reshape([(x.min(), x.max(), x[:n].var()) for x in products], (-1, 3)).T
+        n, share = len(weights), weights / weights.sum()
+        measures = [(x.min(), x.max(), share @ (x[: len(share)] - share @ x[: len(share)]) ** 2) for x in products]
+        self.low, self.high, variance = np.reshape(measures, (-1, 3)).T
         # A product of two varying layers can still be constant, as that of two ranges which never meet is.
         self.penalty = np.where(self.high > self.low, _penalty(table, n, variance, self.high - self.low), np.inf)
 
@@ -119,17 +123,17 @@ class Hinges:
 
     ordered = True
 
-    def __init__(self, columns: Columns, n: int) -> None:
+    def __init__(self, columns: Columns, weights: np.ndarray) -> None:
         self.names, x = list(columns), np.array(list(columns.values()))
         self.low, self.high = x.min(axis=1), x.max(axis=1)
         self.along = (x - self.low[:, None]) * ((KNOTS - 1) / (self.high - self.low))[:, None]
         self.knot = self.along.astype(np.intp).clip(max=KNOTS - 2)
         self.beyond = self.along - self.knot
 
-        share = np.full(n, 1 / n)
+        n, share, beyond = len(weights), weights / weights.sum(), self.beyond[:, : len(weights)]
         at_knots = self._at_knots(share)
         # The mean square of a straight piece is that of its ends, less a part that depends on its slope.
-        between = self._by_bin(self.beyond[:, :n] * (1 - self.beyond[:, :n]) * share)[:, :-1]
+        between = self._by_bin(beyond * (1 - beyond) * share)[:, :-1]
         square = at_knots @ HINGE_AT_KNOT**2 - between @ np.diff(HINGE_AT_KNOT, axis=0) ** 2
         self.penalty = np.maximum(_penalty("h", n, square - (at_knots @ HINGE_AT_KNOT) ** 2), 0.5 / n).ravel()
 
@@ -157,12 +161,13 @@ class Hinges:
 class Thresholds:
     ordered = True
 
-    def __init__(self, name: str, column: np.ndarray, n: int) -> None:
+    def __init__(self, name: str, column: np.ndarray, weights: np.ndarray) -> None:
         # maxnet 0.1.4 leaves out the lowest of its 50 inner knots.
         self.name, self.edges = name, np.linspace(column.min(), column.max(), KNOTS + 2)[2:-1]
         self.step = np.searchsorted(self.edges, column, side="right")
-        share = self.sums(np.ones(n)) / n
-        self.penalty = np.maximum(_penalty("t", n, share * (1 - share)), np.isin(share, [0, 1]))
+        share = self.sums(weights) / weights.sum()
+        all_or_none = np.isin(self.sums(np.ones(len(weights))), [0, len(weights)])
+        self.penalty = np.maximum(_penalty("t", len(weights), share * (1 - share)), all_or_none)
 
     def sums(self, weights: np.ndarray) -> np.ndarray:
         return np.bincount(self.step[: len(weights)], weights, len(self.edges) + 1)[:0:-1].cumsum()[::-1]
@@ -178,11 +183,11 @@ class Thresholds:
 class Classes:
     ordered = False
 
-    def __init__(self, name: str, column: np.ndarray, n: int, table: str, skip: int = 0) -> None:
+    def __init__(self, name: str, column: np.ndarray, weights: np.ndarray, table: str, skip: int = 0) -> None:
         self.name, self.codes = name, np.unique(column)[skip:]
         self.level = position(self.codes, column)
-        share = self.sums(np.ones(n)) / n
-        self.penalty = _penalty(table, n, share * (1 - share))
+        share = self.sums(weights) / weights.sum()
+        self.penalty = _penalty(table, len(weights), share * (1 - share))
 
     def sums(self, weights: np.ndarray) -> np.ndarray:
         return np.bincount(self.level[: len(weights)], weights, len(self.codes) + 1)[:-1]

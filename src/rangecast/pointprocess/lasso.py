@@ -30,14 +30,14 @@ class Solution:
     objective: float
 
 
-def solve(families: list[Family], n: int, background: np.ndarray, multiplier: float) -> Solution:
-    """The first `n` rows are the presences; `background` marks the rows, of either kind, that count as background."""
+def solve(families: list[Family], weights: np.ndarray, background: np.ndarray, multiplier: float) -> Solution:
+    """The first rows are the presences, with these `weights`; `background` is each row's weight as background."""
     sizes = [len(family.penalty) for family in families]
     source = [(family, number) for family, size in zip(families, sizes) for number in range(size)]
     penalty = multiplier * np.concatenate([[], *(family.penalty for family in families)])
     ordered = np.repeat([family.ordered for family in families], sizes).astype(bool)
-    present = (np.arange(len(background)) < n) / n
-    weight = present + background * (BACKGROUND_WEIGHT / n)
+    present = np.pad(weights, (0, len(background) - len(weights))) / weights.sum()
+    weight = present + background * (BACKGROUND_WEIGHT / weights.sum())
 
     def objective(eta: np.ndarray, working: np.ndarray, coefficients: np.ndarray) -> float:
         softplus = np.maximum(eta, 0) + np.log1p(np.exp(-np.abs(eta)))

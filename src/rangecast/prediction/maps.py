@@ -1,17 +1,15 @@
 """GeoTIFFs computed strip by strip, so that memory does not grow with the raster."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 import rasterio
 from rasterio.windows import Window
 
-from rangecast.base.pieces import side_by_side, slices
-from rangecast.layers.stack import Stack, columns_of
-from rangecast.models.contract import ROWS_AT_ONCE, Model
-
-TILE = 256
+from rangecast.base.pieces import side_by_side
+from rangecast.layers.stack import STRIP, Stack, columns_of
+from rangecast.models.contract import Model
 
 
 def write_raster(
@@ -22,6 +20,7 @@ def write_raster(
     dtype: str = "float32",
     nodata: float = np.nan,
     apply: Callable[..., Iterator[Sequence[np.ndarray]]] = map,
+    tags: Mapping[str, str] = {},
 ) -> None:
     """`compute` gives each band's values for some rows of the stack; all other cells are nodata.
 
@@ -45,18 +44,18 @@ def write_raster(
     }
     with rasterio.Env(GDAL_CACHEMAX=64), rasterio.open(path, "w", **profile) as raster:
         raster.descriptions = tuple(bands)
-        for top in range(0, grid.height, TILE):
-            height = min(TILE, grid.height - top)
+        raster.update_tags(**tags)
+        for top in range(0, grid.height, STRIP):
+            height = min(STRIP, grid.height - top)
             strip = np.full((len(bands), height * grid.width), nodata, dtype)
-            within = stack.rows_between(top, top + height)
-            pieces = list(slices(within.stop, ROWS_AT_ONCE, within.start))
+            pieces = list(stack.pieces([top]))
             for rows, computed in zip(pieces, apply(compute, pieces)):
                 strip[:, stack.read("cell", rows) - top * grid.width] = computed
             raster.write(strip.reshape(-1, height, grid.width), window=Window(0, top, grid.width, height))
 
 
 def suitability_bands(model: Model) -> list[str]:
-    return ["suitability", "uncertainty (standard deviation of the runs)"][: 1 + model.fit.has_spread]
+    return ["suitability", "uncertainty (standard deviation of the members and runs)"][: 1 + model.fit.has_spread]
 
 
 def suitability(model: Model, values: np.ndarray) -> np.ndarray:

@@ -1,14 +1,16 @@
 """What becomes of each cell of a range, and the areas and centroids that follow."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
 
 import numpy as np
-from scipy.spatial import KDTree
 
-from rangecast.base.sphere import EARTH_RADIUS_KM, chord_km, to_space
-from rangecast.projection.ranges import Outline
+from rangecast.base.sphere import EARTH_RADIUS_KM
+from rangecast.ranges.intervals import Estimate
+
+# Suitable land that is empty today is empty for another reason than climate, unless a scenario improves it this much.
+MUCH_BETTER = 2
 
 
 class Change(IntEnum):
@@ -18,6 +20,7 @@ class Change(IntEnum):
     GAINED_NEAR = 3
     GAINED_FAR = 4
     OUT_OF_REACH = 5
+    STILL_EMPTY = 6
 
 
 LEGEND = {
@@ -26,7 +29,8 @@ LEGEND = {
     Change.KEPT: ("kept", "#f0e442"),
     Change.GAINED_NEAR: ("gained within the dispersal distance", "#0072b2"),
     Change.GAINED_FAR: ("gained beyond it", "#56b4e9"),
-    Change.OUT_OF_REACH: ("suitable, but out of reach", "#b0b0b0"),
+    Change.OUT_OF_REACH: ("newly suitable, but out of reach", "#909090"),
+    Change.STILL_EMPTY: ("suitable but empty today, and little changed", "#c8c8c8"),
 }
 TODAY = [Change.LOST, Change.KEPT]
 # The future range under each kind of dispersal.
@@ -42,28 +46,23 @@ def is_among(codes: np.ndarray, changes: list[Change]) -> np.ndarray:
     return (codes >= int(changes[0])) & (codes <= int(changes[-1]))
 
 
-class Classifier:
-    def __init__(self, outline: Outline, dispersal_km: float, reach_km: float | None) -> None:
-        edges, self._in_range = to_space(outline.xy), outline.in_range
-        self._suitable, self._range = (KDTree(points, balanced_tree=False) for points in (edges, edges[self._in_range]))
-        self._dispersal, self._reach = chord_km(dispersal_km), chord_km(max(reach_km or 0, dispersal_km))
+def classify(in_range: np.ndarray, today: np.ndarray, future: np.ndarray, threshold: float | np.ndarray) -> np.ndarray:
+    """A `Change` from the two suitabilities, with all new habitat `OUT_OF_REACH` until `disperse` brings it in."""
+    suitable = future >= threshold
+    new = (today < threshold) | (future >= MUCH_BETTER * today)
+    outside = np.where(new, Change.OUT_OF_REACH, Change.STILL_EMPTY) * suitable
+    return np.where(in_range, Change.LOST + (suitable | (future >= today)), outside).astype(np.uint8)
 
-    def __call__(self, in_range: np.ndarray, suitable: np.ndarray, future: np.ndarray, xy: np.ndarray) -> np.ndarray:
-        """A `Change` for each cell, from whether it is in range today, suitable today, and suitable in the future."""
-        codes = np.where(in_range, Change.LOST + future, Change.OUT_OF_REACH * future).astype(np.uint8)
-        new = np.flatnonzero(future & ~suitable)
-        if len(new) and self._range.n:
-            distance = self._distance_to_range(to_space(xy[new]))
-            gain = np.where(distance <= self._dispersal, Change.GAINED_NEAR, Change.GAINED_FAR)
-            codes[new] = np.where(np.isfinite(distance), gain, Change.OUT_OF_REACH)
-        return codes
 
-    def _distance_to_range(self, points: np.ndarray) -> np.ndarray:
-        """Infinite far from the range and nearer to land that the species never reached: that is another's shift."""
-        distance, nearest = self._suitable.query(points)
-        foreign = ~self._in_range[nearest]
-        distance[foreign], _ = self._range.query(points[foreign], distance_upper_bound=self._reach)
-        return np.asarray(distance)
+def disperse(codes: np.ndarray, limited: np.ndarray, full: np.ndarray) -> np.ndarray:
+    reached = np.select([limited, full], [Change.GAINED_NEAR, Change.GAINED_FAR], Change.OUT_OF_REACH)
+    return np.where(codes == Change.OUT_OF_REACH, reached, codes).astype(np.uint8)
+
+
+def add_up(codes: np.ndarray, area: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """For each `Change`: the km², then the three sums of km² times position. Codes may have a row per redrawing."""
+    columns = np.column_stack([area, area[:, None] * points]).astype(float)
+    return np.stack([(codes == change) @ columns for change in Change], axis=-2)
 
 
 @dataclass
@@ -72,41 +71,45 @@ class RangeChange:
     scenario: str
     rule: str
     threshold: float
-    area: np.ndarray = field(default_factory=lambda: np.zeros(len(Change)))  # km² of each kind of change
-    moment: np.ndarray = field(default_factory=lambda: np.zeros((len(Change), 3)))  # and its sum of area times position
-    novel_km2: float = 0  # of the future range under full dispersal
-    unknown_km2: float = 0  # of today's range, where the scenario has no data
-
-    def add(self, codes: np.ndarray, xy: np.ndarray, area: np.ndarray, novel: np.ndarray) -> None:
-        rows = np.flatnonzero(is_among(codes, TODAY + FUTURE["full"]))
-        weights = (codes[rows] == np.arange(len(Change))[:, None]) * area[rows].astype(float)
-        self.area += weights.sum(axis=1)
-        self.moment += weights @ to_space(xy[rows])
-        self.novel_km2 += (weights[FUTURE["full"]] @ novel[rows]).sum()
+    sums: np.ndarray  # from `add_up`: of the map, and then of each redrawing
+    novel_km2: np.ndarray  # of each `Change`
+    unknown_km2: float  # of today's range, where the scenario has no data
 
     def row(self) -> dict[str, Any]:
         """This species and scenario in range_change.csv."""
-        today = self.area[TODAY].sum()
-        figures = {"current_km2": today, "lost_km2": self.area[Change.LOST]}
+        today = self.sums[:, TODAY].sum(axis=1)
+
+        def km2(changes: list[Change]) -> np.ndarray:
+            return self.sums[:, changes, 0].sum(axis=1)
+
+        def estimate(values: np.ndarray) -> Estimate:
+            return Estimate.of(values[0], values[1:])
+
+        current = estimate(today[:, 0])
+        figures = current.columns("current", "km2")
+        figures |= estimate(km2([Change.LOST])).at_most(current.high).columns("lost", "km2")
         for dispersal, changes in FUTURE.items():
-            kind, future = "" if dispersal == "full" else f"_{dispersal}", self.area[changes].sum()
-            if dispersal != "none":
-                figures[f"gained{kind}_km2"] = self.area[changes[1:]].sum()
-            figures[f"future{kind}_km2"] = future
-            figures[f"change{kind}_percent"] = 100 * (future - today) / today if today else np.nan
-            shift = _shift(self.moment[TODAY].sum(axis=0), self.moment[changes].sum(axis=0))
-            figures[f"shift{kind}_km"], figures[f"shift{kind}_bearing"] = shift
-        future = self.area[FUTURE["full"]].sum()
-        figures |= {
-            "novel_percent": 100 * self.novel_km2 / future if future else np.nan,
-            "unknown_km2": self.unknown_km2,
-        }
+            kind, spreads = "" if dispersal == "full" else f"_{dispersal}", dispersal != "none"
+            if spreads:
+                figures |= estimate(km2(changes[1:])).columns(f"gained{kind}", "km2")
+            figures |= estimate(km2(changes)).columns(f"future{kind}", "km2")
+            ratio = estimate(km2(changes) / np.where(today[:, 0] > 0, today[:, 0], np.nan))
+            figures |= (ratio if spreads else ratio.at_most(1)).as_percent_change().columns(f"change{kind}", "percent")
+            shifts = np.array([*map(_shift, today[:, 1:], self.sums[:, changes, 1:].sum(axis=1))])
+            figures |= estimate(shifts[:, 0]).columns(f"shift{kind}", "km")
+            figures[f"shift{kind}_bearing"] = np.round(shifts[0, 1]) % 360
+        for name, changes in {"novel": FUTURE["full"], "novel_lost": [Change.LOST]}.items():
+            whole = km2(changes)[0]
+            figures[f"{name}_percent"] = round(100 * self.novel_km2[changes].sum() / whole, 1) if whole else np.nan
+        figures["unknown_km2"] = float(f"{self.unknown_km2:.3g}")
         known = not np.isnan(self.threshold)
         return {
-            **{name: round(float(value), 3) if known else np.nan for name, value in figures.items()},
+            "species": self.species,
+            "scenario": self.scenario,
+            **{name: float(value) if known else np.nan for name, value in figures.items()},
             "threshold": self.threshold,
             "threshold_rule": self.rule,
-            "status": "no threshold" if not known else "ok" if today else "no range where the scenario has data",
+            "status": "no threshold" if not known else "ok" if today[0, 0] else "no range where the scenario has data",
         }
 
 
@@ -115,6 +118,6 @@ def _shift(start: np.ndarray, end: np.ndarray) -> tuple[float, float]:
     if not (start.any() and end.any()):
         return np.nan, np.nan
     up, end = start / np.linalg.norm(start), end / np.linalg.norm(end)
-    km = EARTH_RADIUS_KM * np.arctan2(np.linalg.norm(np.cross(up, end)), up @ end)
+    km = round(EARTH_RADIUS_KM * np.arctan2(np.linalg.norm(np.cross(up, end)), up @ end), 3)
     east = np.cross([0, 0, 1], up)
-    return km, np.degrees(np.arctan2(end @ east, end @ np.cross(up, east))) % 360 if km > 1e-3 else np.nan
+    return km, np.degrees(np.arctan2(end @ east, end @ np.cross(up, east))) if km else np.nan

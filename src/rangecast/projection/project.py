@@ -1,84 +1,100 @@
 """One species under one scenario: its suitability, how novel the conditions are, and what becomes of its range."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
-import rasterio
 
-from rangecast.base.pieces import side_by_side
+from rangecast.base.sphere import to_space
 from rangecast.layers.stack import Stack, columns_of
 from rangecast.models.contract import Model
-from rangecast.prediction.maps import suitability, suitability_bands, write_raster
-from rangecast.projection.change import FUTURE, LEGEND, Classifier, RangeChange, is_among
-from rangecast.projection.novelty import Novelty
-from rangecast.projection.rasters import NO_DATA, at_rows, read_strip
-
-NOVEL, SUITABLE, UNKNOWN = np.uint8(1), np.uint8(2), np.uint8(4)
+from rangecast.prediction.maps import suitability, suitability_bands
+from rangecast.projection.change import FUTURE, TODAY, Change, RangeChange, add_up, classify, disperse, is_among
+from rangecast.projection.dispersal import Dispersal
+from rangecast.projection.settings import ProjectionSettings
+from rangecast.ranges.distribution import IN_RANGE
+from rangecast.ranges.intervals import CellSample
+from rangecast.ranges.novelty import Novelty
+from rangecast.ranges.rasters import NO_DATA, MapValues
+from rangecast.ranges.today import Range
 
 
 class Projection:
-    """Each map is one pass over the layers. All that a pass leaves for the next is a byte for each cell."""
+    """Each map is one pass over the stack's pieces, in the order of the methods. Two bytes a cell are kept."""
 
-    def __init__(self, model: Model, today: Stack, future: Stack) -> None:
-        self._model, self._today, self._future = model, today, future
-        self._columns = columns_of(model.layers, today.layers)
-        self._state = np.zeros(today.size, np.uint8)
+    def __init__(
+        self,
+        model: Model,
+        today: Range,
+        suitability_today: MapValues,
+        stacks: tuple[Stack, Stack],
+        settings: ProjectionSettings,
+        rng: np.random.Generator,
+    ) -> None:
+        """`stacks` are today's and the scenario's."""
+        self._model = replace(model, fit=replace(model.fit, has_spread=model.fit.has_spread and settings.uncertainty))
+        self._range, self._suitability_today, self._clamp = today, suitability_today, settings.clamp
+        self._today, self._future = stacks
+        self._columns, self._cells = columns_of(model.layers, self._today.layers), CellSample(rng)
+        self.suitability_bands = suitability_bands(self._model)
+        in_range = np.concatenate([self._chance_today(rows) >= IN_RANGE for rows in self._today.pieces()])
+        self._dispersal = Dispersal(self._today, in_range, settings.dispersal_km, settings.reach_km)
+        self._codes, self._novel = in_range.view(np.uint8), np.zeros(self._today.size, bool)
+        self._sums, self._novel_km2, self._unknown_km2 = np.zeros((len(Change), 4)), np.zeros(len(Change)), 0.0
 
-    def write_extrapolation(self, path: Path, reference: np.ndarray) -> None:
-        """`reference` holds the rows that the model was trained on."""
-        novelty = Novelty(self._model.layers, reference)
+    def extrapolation(self, novelty: Novelty, rows: slice) -> list[np.ndarray]:
+        bands = novelty(self._future.read("values", rows)[:, self._columns])
+        self._novel[rows] = novelty.is_novel(bands)
+        return [*bands]
 
-        def bands(rows: slice) -> list[np.ndarray]:
-            found = novelty(self._values(self._future, rows))
-            self._state[rows] |= NOVEL * ((found[0] < 0) | (found[2:] > 0).any(axis=0))
-            return [*found]
+    def suitability(self, rows: slice) -> list[np.ndarray]:
+        today, future = (stack.read("values", rows)[:, self._columns] for stack in (self._today, self._future))
+        return [*suitability(self._model, self._bounded(future, today))]
 
-        write_raster(path, self._today, novelty.bands, bands, apply=side_by_side)
-        with rasterio.open(path, "r+") as raster:
-            raster.update_tags(**{f"layer_{j}": layer.name for j, layer in enumerate(self._model.layers, start=1)})
+    def change(self, suitability_then: MapValues, rows: slice) -> list[np.ndarray]:
+        """`suitability_then` reads the finished map of the method above."""
+        distribution, in_range, future = self._range.distribution, self._codes[rows] == 1, suitability_then(rows)
+        cells, xy, area = (self._today.read(name, rows) for name in ("cell", "xy", "area"))
+        codes = classify(in_range, self._suitability_today(rows), future, distribution.threshold)
+        # A redrawn range may gain any cell within reach that is nearly habitat.
+        habitat = distribution.habitat(future, distribution.threshold, soft=True)
+        hopeful = np.flatnonzero(habitat > CellSample.NEGLIGIBLE)
+        limited, full = np.zeros((2, len(cells)), bool)
+        limited[hopeful], full[hopeful] = self._dispersal.reaches(cells[hopeful], xy[hopeful])
+        codes, unknown = disperse(codes, limited, full), np.isnan(future)
+        codes[unknown] = NO_DATA
+        self._cells.offer(rows, np.where(unknown, 0, np.maximum(self._chance_today(rows, True), habitat * full)), area)
 
-    def write_suitability(self, path: Path, threshold: float, clamp: bool, spread: bool) -> None:
-        model = self._model if spread else replace(self._model, fit=replace(self._model.fit, has_spread=False))
+        counted = is_among(codes, TODAY + FUTURE["full"])
+        self._sums += add_up(codes[counted], area[counted], to_space(xy[counted]))
+        self._novel_km2 += np.bincount(codes[counted], (area * self._novel[rows])[counted], len(Change))
+        self._unknown_km2 += area[in_range & unknown].sum(dtype=float)
+        self._codes[rows] = codes
+        return [codes]
 
-        def bands(rows: slice) -> list[np.ndarray]:
-            values = self._values(self._future, rows)
-            if clamp:
-                values = clamped(values, self._values(self._today, rows), model)
-            found = suitability(model, values)
-            self._state[rows] |= SUITABLE * (found[0] >= threshold) | UNKNOWN * np.isnan(found[0])
-            return [*found]
+    def ranges(self, rows: slice) -> list[np.ndarray]:
+        codes = self._codes[rows]
+        return [np.where(codes == NO_DATA, codes, is_among(codes, changes)) for changes in FUTURE.values()]
 
-        write_raster(path, self._today, suitability_bands(model), bands, apply=side_by_side)
+    def result(self, scenario: str) -> RangeChange:
+        distribution, rows, drawn = self._range.distribution, self._cells.rows, self._range.distribution.redrawings
+        cells, xy = (self._today.take(name, rows) for name in ("cell", "xy"))
+        now, then = (stack.take("values", rows)[:, self._columns] for stack in (self._today, self._future))
+        today, future = (drawn.suitability(self._model.fit, values) for values in (now, self._bounded(then, now)))
+        codes = classify(distribution.redrawn(today, cells), today, future, drawn.threshold[:, None])
+        redrawn = add_up(disperse(codes, *self._dispersal.reaches(cells, xy)), self._cells.km2, to_space(xy))
+        # Today's redrawn areas are known already, so this sample of cells need only give the shares that change.
+        known_km2 = self._range.redrawn_km2 * (1 - self._unknown_km2 / (self._range.km2 or 1))
+        sampled_km2 = redrawn[:, TODAY, 0].sum(axis=1)
+        redrawn *= np.divide(known_km2, sampled_km2, out=np.zeros(len(redrawn)), where=sampled_km2 > 0)[:, None, None]
+        sums = np.concatenate([self._sums[None], redrawn])
+        species, rule, threshold = self._model.species, distribution.rule, distribution.threshold
+        return RangeChange(species, scenario, rule, threshold, sums, self._novel_km2, self._unknown_km2)
 
-    def write_change(self, path: Path, today_range: Path, classify: Classifier, tally: RangeChange) -> None:
-        """After the two maps above. The bytes then hold the codes of `Change`."""
-        today = at_rows(self._today, lambda top: read_strip(today_range, top, [1, 2]) == 1)
+    def _chance_today(self, rows: slice, soft: bool = False) -> np.ndarray:
+        return self._range.distribution.chance(self._suitability_today(rows), self._today.read("cell", rows), soft)
 
-        def band(rows: slice) -> list[np.ndarray]:
-            novel, future, unknown = (self._state[rows] & flag > 0 for flag in (NOVEL, SUITABLE, UNKNOWN))
-            (in_range, suitable), xy, area = today(rows), self._today.read("xy", rows), self._today.read("area", rows)
-            codes = classify(in_range, suitable, future, xy)
-            codes[unknown] = NO_DATA
-            tally.add(codes, xy, area, novel)
-            tally.unknown_km2 += area[in_range & unknown].sum(dtype=float)
-            self._state[rows] = codes
-            return [codes]
-
-        write_raster(path, self._today, ["range change"], band, "uint8", NO_DATA)
-        with rasterio.open(path, "r+") as raster:
-            raster.write_colormap(1, {int(code): (*bytes.fromhex(rgb[1:]), 255) for code, (_, rgb) in LEGEND.items()})
-            raster.update_tags(**{f"class_{code}": label for code, (label, _) in LEGEND.items()})
-
-    def write_ranges(self, path: Path) -> None:
-        def bands(rows: slice) -> list[np.ndarray]:
-            codes = self._state[rows]
-            return [np.where(codes == NO_DATA, codes, is_among(codes, changes)) for changes in FUTURE.values()]
-
-        write_raster(path, self._today, [f"range (dispersal: {kind})" for kind in FUTURE], bands, "uint8", NO_DATA)
-
-    def _values(self, stack: Stack, rows: slice) -> np.ndarray:
-        return stack.read("values", rows)[:, self._columns]
+    def _bounded(self, future: np.ndarray, today: np.ndarray) -> np.ndarray:
+        return clamped(future, today, self._model) if self._clamp else future
 
 
 def clamped(future: np.ndarray, today: np.ndarray, model: Model) -> np.ndarray:

@@ -6,7 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 from math import ceil
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from rangecast.base.errors import InputError
 from rangecast.base.names import species_key
@@ -39,18 +39,25 @@ class Scenario(Section):
 
 
 class ProjectionSettings(Section):
-    threshold: Literal["max_sss", "p10"] = Field(
-        default="max_sss",
-        description="What makes a cell suitable: maximum sensitivity plus specificity, or the tenth percentile.",
+    threshold: Annotated[float, Field(gt=0, lt=1)] | str = Field(
+        default="auto",
+        union_mode="left_to_right",
+        description="What makes a cell suitable: `auto`, `max_sss`, a percentile such as `p10`, or a suitability.",
     )
     reach_km: Annotated[float, Field(gt=0)] | None = Field(
-        default=1000, description="Today's range is the suitable land this near a record; `null` for all of it."
+        default=1000,
+        description="How far a range can lie from the records, and spread under full dispersal; `null` for no limit.",
     )
     dispersal_km: float = Field(default=100, ge=0, description="How far a range can spread under limited dispersal.")
     clamp: bool = Field(default=True, description="Hold every layer within the range that the model was trained on.")
-    uncertainty: bool = Field(
-        default=False, description="Add the runs' spread to the scenarios' maps, at several times the cost."
-    )
+    uncertainty: bool = Field(default=False, description="Add the band of uncertainty to the scenarios' maps.")
+
+    @field_validator("threshold")
+    @classmethod
+    def _known_rule(cls, rule: float | str) -> float | str:
+        if isinstance(rule, str) and not re.fullmatch(r"auto|max_sss|p\d\d?(\.\d+)?", rule):
+            raise ValueError("must be `auto`, `max_sss`, a percentile such as `p10`, or a number between 0 and 1")
+        return rule
 
 
 class NeighbourLayers(Section):
@@ -119,7 +126,7 @@ def check_projection(scenarios: Mapping[str, Scenario], cooccurrence: Cooccurren
 
 
 def _fault_in(name: str, scenario: Scenario, cooccurrence: Cooccurrence | None) -> str | None:
-    if re.fullmatch(r"(?i)current(\..*)?", name):
+    if re.fullmatch(r"(?i)(current|distribution)(\..*)?", name):
         return "today's maps bear this name; choose another"
     if cooccurrence is None:
         return "`neighbours` needs `cooccurrence`" if scenario.neighbours else None

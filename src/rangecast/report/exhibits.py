@@ -9,12 +9,8 @@ from urllib.parse import quote
 import polars as pl
 from PIL import Image
 
+from rangecast.base.tables import read_result
 from rangecast.report.style import DPI, PAGE_WIDTH
-
-
-def read_result(path: Path) -> pl.DataFrame:
-    """A table of ours, as text, without the apostrophes that keep spreadsheets from taking names for formulas."""
-    return pl.read_csv(path, infer_schema=False).with_columns(pl.all().str.replace(r"^'(\s*[=+\-@])", "$1"))
 
 
 @dataclass

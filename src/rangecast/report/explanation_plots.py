@@ -1,6 +1,7 @@
 """Figures of what drives a model, in the layers' own units."""
 
 from collections.abc import Iterator
+from itertools import cycle
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,9 +10,9 @@ from matplotlib.figure import Figure
 from rangecast.explanation.explain import Explanation
 from rangecast.layers.stack import Layer
 from rangecast.report.panels import Ramp
-from rangecast.report.style import BLUE, GREY, INK, PAGE_WIDTH, VERMILION, add_axes, new_figure, shorten
+from rangecast.report.style import BLUE, GREY, INK, PAGE_WIDTH, PALE, PALETTE, VERMILION, add_axes, new_figure, shorten
 
-RANKED_LAYERS = 10
+RANKED_LAYERS, DEPENDENCE_LAYERS, CURVE_LAYERS = 10, 6, 24
 LABELLED_CLASSES = 10
 LAYER_VALUE = Ramp("", "plasma", 0, 1.15)  # stops short of the yellow that vanishes on white
 
@@ -69,10 +70,10 @@ def _swarm(x: np.ndarray, step: float) -> np.ndarray:
 
 
 def _grid(
-    explanation: Explanation, ylabel: str, ylim: tuple[float, float]
+    explanation: Explanation, count: int, ylabel: str, ylim: tuple[float, float]
 ) -> tuple[Figure, Iterator[tuple[int, Axes]]]:
     """A panel for each of the most important layers, three to a row, all on one vertical scale."""
-    columns = explanation.leading()
+    columns = explanation.leading(count)
     height = 0.25 + 1.7 * np.ceil(len(columns) / 3)
     figure, panels = new_figure(PAGE_WIDTH, height), []
     for index, column in enumerate(columns):
@@ -105,7 +106,7 @@ def _positions(axes: Axes, layer: Layer, codes: np.ndarray, values: np.ndarray) 
 def dependence(explanation: Explanation) -> Figure:
     low, high = explanation.shap.min(), explanation.shap.max()
     pad = 0.05 * (high - low) or 0.01
-    figure, panels = _grid(explanation, "SHAP value", (low - pad, high + pad))
+    figure, panels = _grid(explanation, DEPENDENCE_LAYERS, "SHAP value", (low - pad, high + pad))
     present = explanation.presence
     for column, axes in panels:
         values, shap = explanation.values[:, column], explanation.shap[:, column]
@@ -117,13 +118,20 @@ def dependence(explanation: Explanation) -> Figure:
 
 
 def response_curves(explanation: Explanation) -> Figure:
-    figure, panels = _grid(explanation, "Mean suitability", (0, 1.02))
+    figure, panels = _grid(explanation, CURVE_LAYERS, "Mean suitability", (0, 1.02))
     for column, axes in panels:
         layer = explanation.layers[column]
         response = explanation.responses[layer.name]
         x = _positions(axes, layer, response.at, response.at)
-        axes.plot(x, response.suitability, "o" if layer.categorical else "-", color=BLUE, ms=3)
+        style = "o" if layer.categorical or len(x) == 1 else "-"
+        if style == "o":
+            axes.vlines(x, response.low, response.high, PALE, lw=5, label="all members and runs")
+        else:
+            axes.fill_between(x, response.low, response.high, color=PALE, lw=0, label="all members and runs")
+        for (name, curve), colour in zip(response.members.items(), cycle(PALETTE)):
+            axes.plot(x, curve, style, color=colour, lw=0.6, ms=1.5, label=name)
+        axes.plot(x, response.suitability, style, color=INK, ms=3, label="final model")
         seen = _positions(axes, layer, response.at, explanation.values[explanation.presence, column])
-        rug = axes.plot(seen, np.full(len(seen), 0.03), "|", color=INK, ms=4, mew=0.4)
-    figure.legend(rug, ["values at presences"], loc="upper right")
+        axes.plot(seen, np.full(len(seen), 0.03), "|", color=INK, ms=4, mew=0.4, label="presences")
+    figure.legend(*axes.get_legend_handles_labels(), loc="upper center", ncols=7, columnspacing=1)
     return figure

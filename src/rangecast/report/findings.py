@@ -12,6 +12,7 @@ from pyproj import CRS
 from rasterio import Affine
 from rasterio.transform import array_bounds
 
+from rangecast.evaluation.scores import weakness
 from rangecast.layers.stack import Grid, Layer, Stack
 from rangecast.records.provenance import Provenance
 from rangecast.records.roster import OK
@@ -22,14 +23,13 @@ from rangecast.sampling.background import NO_RECORDED_PLACES
 
 Row = dict[str, Any]
 MOSTLY_DROPPED = 0.5  # of a species' records, repeats aside
-MUCH_NOVELTY_PERCENT = 20
-MUCH_UNKNOWN = 0.05
 
 
 @dataclass
 class Species:
     models: list[Row]  # its rows of the summary
     dropped: dict[str, int]
+    today: Row | None  # its row of `ranges.csv`
     changes: list[Row]  # its rows of `range_change.csv`
     pictures: Mapping[str, Picture]
 
@@ -47,14 +47,8 @@ class Species:
         faulty = sum(count for rule, count in self.dropped.items() if rule not in REPEATS)
         if faulty > MOSTLY_DROPPED * final["records_read"]:
             remarks.append(f"cleaning dropped {faulty / final['records_read']:.0%} of the records")
-        for row in self.changes:
-            if row["status"] != OK:
-                remarks.append(f"{row['scenario']}: {row['status']}")
-            elif (novel := float(row["novel_percent"] or 0)) >= MUCH_NOVELTY_PERCENT:
-                remarks.append(f"{row['scenario']}: {novel:.0f}% of the range is extrapolated")
-            unknown = float(row["unknown_km2"] or 0)
-            if unknown and (share := unknown / (unknown + float(row["current_km2"]))) >= MUCH_UNKNOWN:
-                remarks.append(f"{row['scenario']}: has no data for {share:.0%} of today's range")
+        remarks.append(self.today["doubts"] if self.today else weakness(final))
+        remarks += [f"{row['scenario']}: {row['doubts']}" for row in self.changes if row["doubts"]]
         return list(filter(None, remarks))
 
 
@@ -105,16 +99,23 @@ class Findings:
 def list_species(
     summary: pl.DataFrame,
     cleaning: pl.DataFrame,
+    ranges: pl.DataFrame | None,
     changes: pl.DataFrame | None,
     pictures: Mapping[str, Mapping[str, Picture]],
 ) -> list[Species]:
-    counts, changed = _by_species(cleaning), {} if changes is None else _by_species(changes)
+    counts, today, changed = ({} if table is None else _by_species(table) for table in (cleaning, ranges, changes))
 
     def dropped(rows: Iterable[Row]) -> dict[str, int]:
         return {rule: int(row[rule]) for row in rows for rule in RULES if int(row[rule])}
 
     return [
-        Species(models, dropped(counts.get(name, [])), changed.get(name, []), pictures.get(models[0]["folder"], {}))
+        Species(
+            models,
+            dropped(counts.get(name, [])),
+            next(iter(today.get(name, [])), None),
+            changed.get(name, []),
+            pictures.get(models[0]["folder"], {}),
+        )
         for name, models in _by_species(summary).items()
     ]
 

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from rangecast.report.exhibits import Chapter, Gallery
 
-CHANGE_COLUMNS = ["species", "scenario", "current_km2", "lost_km2", "gained_km2", "change_percent", "shift_km"]
+CHANGE_COLUMNS = ["species", "scenario", "current_km2", "lost_km2", "gained_km2", "change_percent"]
+RANGE_COLUMNS = ["species", "range_km2", "range_low_km2", "range_high_km2", "records_inside", "omission", "doubts"]
 # By file name: the chapter, the caption, and the columns to show if not all.
 EXHIBITS: dict[str, tuple[str, str, list[str] | None]] = {
     "model_comparison.png": ("Models by number of records", "A species' models share the same folds.", None),
@@ -14,8 +15,17 @@ EXHIBITS: dict[str, tuple[str, str, list[str] | None]] = {
         "Means over the species that every model scored. Differences from the final model are paired by species.",
         None,
     ),
-    "richness.png": ("Range change", "The number of modelled species whose range covers each cell.", None),
-    "range_change.csv": ("Range change", "Under full dispersal.", [*CHANGE_COLUMNS, "novel_percent", "unknown_km2"]),
+    "richness.png": (
+        "Ranges and richness",
+        "The number of species whose range covers each cell. It includes those with doubts in the tables below.",
+        None,
+    ),
+    "ranges.csv": ("Ranges and richness", "Today's ranges, with 95% intervals.", RANGE_COLUMNS),
+    "range_change.csv": (
+        "Range change",
+        "Under full dispersal, with the 95% interval of the change.",
+        [*CHANGE_COLUMNS, "change_low_percent", "change_high_percent", "doubts"],
+    ),
     "effort.png": ("Sampling effort", "As LOF fitted it, in the squares that hold enough records.", None),
     "recommendation_scores.csv": ("Recommendation", "How well the species of a held-out record is guessed.", None),
 }

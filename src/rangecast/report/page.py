@@ -7,8 +7,8 @@ import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rangecast.base.wording import counted
-from rangecast.models.ensemble import weights_of
 from rangecast.models.registry import MODELS, module_of
+from rangecast.ranges.distribution import REDRAWINGS
 from rangecast.records.rules import RULES
 from rangecast.report.exhibits import Chapter
 from rangecast.report.findings import Findings
@@ -31,7 +31,15 @@ def render(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(number=number, cell=cell, yaml=_as_yaml, described=_description, counted=counted)
+    environment.filters.update(
+        number=number,
+        cell=cell,
+        rounded=rounded,
+        percent=percent,
+        yaml=_as_yaml,
+        described=_description,
+        counted=counted,
+    )
     return environment.get_template("report.html").render(
         config=config,
         run=findings,
@@ -42,12 +50,21 @@ def render(
         versions=versions(release),
         rules=RULES,
         models=MODELS,
-        weights=weights_of,
+        redrawings=REDRAWINGS,
     )
 
 
 def number(value: float | str | None, decimals: int = 0) -> str:
     return "" if value is None else f"{float(value):z,.{decimals}f}"
+
+
+def rounded(value: str | None) -> str:
+    """A figure that was rounded to what it can claim."""
+    return "" if value is None else f"{float(value):z,.15g}"
+
+
+def percent(share: str | None) -> str:
+    return "" if share is None else number(100 * float(share))
 
 
 def cell(value: str | None, is_number: bool) -> str:

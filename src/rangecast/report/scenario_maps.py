@@ -11,7 +11,7 @@ from matplotlib import colormaps
 from matplotlib.colors import ListedColormap, to_hex
 from matplotlib.figure import Figure
 
-from rangecast.projection.change import FUTURE, LEGEND, TODAY
+from rangecast.projection.change import LEGEND
 from rangecast.report.panels import LAND, SUITABILITY, Classes, Panel, Ramp
 from rangecast.report.sheets import HEIGHT, WIDTH, Tile, page_panel, sheet
 from rangecast.report.style import DIVERGING, GREY, INK, PALETTE, shorten
@@ -26,14 +26,14 @@ NAMED_LAYERS = 4
 OTHER_LAYER, UNSEEN_CLASS = -1, -2
 
 
-def range_view(changes: Sequence[Path], records: np.ndarray) -> View:
-    """One view for all of a species' scenarios, which takes in its records and every range."""
+def range_view(maps: Sequence[Path], codes: Sequence[int], records: np.ndarray) -> View:
+    """One view that takes in a species' records, and the cells with these codes in any of the maps."""
     places = []
-    for path in changes:
+    for path in maps:
         with open_map(path) as raster:
             panel = page_panel(whole(raster))
-            places += [panel.view.centres(np.isin(panel.read(raster), TODAY + FUTURE["full"]))]
-    with open_map(changes[0]) as raster:
+            places += [panel.view.centres(np.isin(panel.read(raster), codes))]
+    with open_map(maps[0]) as raster:
         xy = np.vstack([panel.view.place(records), *places])
         return around(raster, xy, WIDTH / HEIGHT if around(raster, xy).aspect > 2 else 1.2)
 
@@ -75,7 +75,7 @@ def novelty(scenario: str, extrapolation: Path, view: View) -> Figure:
         panel,
         [
             Tile(
-                f"Similarity to training: {scenario}",
+                f"Similarity (MESS): {scenario}",
                 similarity,
                 SIMILARITY,
             ),
@@ -102,7 +102,7 @@ def richness(today: Path, scenarios: Mapping[str, Path]) -> Figure:
         panel = page_panel(whole(raster), 1 + len(scenarios))
         species = panel.read(raster)
     changes = {name: _read(path, panel, [2])[0] for name, path in scenarios.items()}
-    most = max(1, *(np.fmax.reduce(np.abs(change), axis=None, initial=0) for change in changes.values()))
+    most = max([1, *(np.fmax.reduce(np.abs(change), axis=None, initial=0) for change in changes.values())])
     key = Ramp("Net change in species, full dispersal", DIVERGING, -most, most, counts=True)
     tiles = [Tile(f"Change: {name}", change, key) for name, change in changes.items()]
     return sheet(

@@ -1,4 +1,4 @@
-"""One species' maps of today: suitability, its uncertainty, and what cleaning removed."""
+"""One species' maps of today: suitability, its uncertainty, the range, and what cleaning removed."""
 
 from collections.abc import Mapping
 from itertools import cycle
@@ -12,9 +12,11 @@ from rasterio.io import DatasetReader
 from rangecast.report.panels import SUITABILITY, Classes, Panel, Ramp
 from rangecast.report.sheets import AXIS, HALF_WIDTH, HEAD, HEIGHT, LEFT, WIDTH, Tile, page_panel, sheet
 from rangecast.report.style import GREY, INK, PAGE_WIDTH, PALETTE, new_figure, shorten
-from rangecast.report.views import around, whole
+from rangecast.report.views import View, around, whole
 
 REPEATS = {"duplicate", "same_cell"}
+CHANCE = Ramp("Chance of being in today's range", "YlGn", 0, 1)
+RANGE = Classes({2: ("range", "#4DAF8C"), 1: ("suitable, but not occupied", "#C8C8C8")})
 
 
 def places_by_fate(records: Path) -> tuple[np.ndarray, dict[str, np.ndarray]]:
@@ -51,7 +53,23 @@ def suitability_map(raster: DatasetReader, species: str, records: np.ndarray) ->
 def uncertainty_map(raster: DatasetReader, records: np.ndarray) -> Figure:
     panel = _close_up(raster, records)
     spread = panel.read(raster, 2)
-    return sheet(panel, [Tile("Uncertainty", spread, Ramp.up_to("Standard deviation of the runs", "Purples", spread))])
+    return sheet(
+        panel, [Tile("Uncertainty", spread, Ramp.up_to("Standard deviation of members and runs", "Purples", spread))]
+    )
+
+
+def range_map(
+    distribution: DatasetReader, ranges: DatasetReader, view: View, species: str, records: np.ndarray
+) -> Figure:
+    panel = page_panel(view)
+    inside, suitable = (panel.read(ranges, band) for band in (1, 2))
+    tiles = [
+        Tile(f"Distribution: {species}", panel.read(distribution), CHANCE),
+        Tile("Range, with the records", np.where(inside == 1, 2, suitable), RANGE),
+    ]
+    figure = sheet(panel, tiles)
+    panel.add_points(figure.axes[-1], records, "records")
+    return figure
 
 
 def cleaning_map(raster: DatasetReader, kept: np.ndarray, dropped: Mapping[str, np.ndarray]) -> Figure:

@@ -18,6 +18,7 @@ FULL_DISK_BYTES = 2**20
 TO_OPEN = [
     "report.html",
     "summary.csv",
+    "ranges.csv",
     "cleaning.csv",
     "predictions/*.csv",
     "indicators/*/ranking.csv",

@@ -10,9 +10,10 @@ from rangecast.layers.stack import Stack
 from rangecast.records.presences import Presences
 from rangecast.sampling.community import Community
 from rangecast.sampling.draws import Reach, draw_cells
-from rangecast.sampling.effort import Crowding, Mixture, measure_crowding, mix, target_group
+from rangecast.sampling.effort import Crowding, Mixture, measure_crowding, mix
 from rangecast.sampling.quadrature import draw_quadrature
 from rangecast.sampling.settings import BackgroundKind, PseudoAbsences
+from rangecast.sampling.weights import draw_by_weight
 
 # No more of the recorded places than this are tested for being within reach.
 MAX_CANDIDATES = 200_000
@@ -72,6 +73,11 @@ def draw_background(
         most = len(rows) if settings.per_square else count + len(own)
         recorded = {Source.TARGET_GROUP: np.sort(rng.permutation(rows)[:most])}
 
+    if community and recorded:
+        group = recorded[Source.TARGET_GROUP]
+        if ((weights := community.weights_of(community.places.xy[group])) != 1).any():
+            recorded[Source.TARGET_GROUP] = group[draw_by_weight(weights, len(group), rng)]
+
     total = min(count, len(drawn[Source.NEARBY]) / mixture.nearby)
     if kind == "auto" and recorded:
         # Repeats weight a small group, so that the random parts beside it need not be small too.
@@ -114,7 +120,7 @@ def _weigh_evidence(
     presences: Presences, community: Community, near: np.ndarray, far_land: float, rng: np.random.Generator
 ) -> tuple[dict[Source, np.ndarray], Mixture, str]:
     """The rows `near` of the community's places by kind, the default background's shares, and the grounds for them."""
-    members = target_group(community, presences.group)
+    members = community.target_group(presences.group)
     others = members[members != community.species.index(presences.species)]
     crowding = measure_crowding(community, others, rng)
     in_group = community.records_at(members)[near] > 0

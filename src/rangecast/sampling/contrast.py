@@ -7,7 +7,8 @@ import numpy as np
 from rangecast.layers.stack import Places
 from rangecast.sampling.community import Community
 from rangecast.sampling.draws import Reach
-from rangecast.sampling.effort import Crowding, measure_crowding, mix, target_group
+from rangecast.sampling.effort import Crowding, measure_crowding, mix
+from rangecast.sampling.weights import draw_by_weight
 
 # These bound a run's memory and time, however many records there are.
 MAX_RECORDED_PLACES, MAX_RANDOM_PLACES = 20_000, 60_000
@@ -16,6 +17,7 @@ MAX_RECORDED_PLACES, MAX_RANDOM_PLACES = 20_000, 60_000
 @dataclass
 class Contrast:
     presences: np.ndarray  # rows of the run's `places`
+    record_weights: np.ndarray  # how much each of them counts
     weights: np.ndarray  # on its `pool`; they sum to 1
 
 
@@ -27,12 +29,12 @@ class Group:
 
 
 class Run:
-    """Nothing here depends on a record that the run holds out. Without a run's `number`, nothing is held out."""
+    """Nothing here depends on a record that the run holds out."""
 
-    def __init__(self, community: Community, number: int | None, rng: np.random.Generator) -> None:
+    def __init__(self, community: Community, number: int, rng: np.random.Generator) -> None:
         self.number = number
-        self.seen = seen = community if number is None else community.seen_in(number)
-        self.species = [index for index, name in enumerate(seen.species) if name in seen.folds]  # the modelled ones
+        self.seen = seen = community.seen_in(number)
+        self.species = [index for index, name in enumerate(seen.species) if name in seen.folds]  # those to learn from
         self._recorded = np.sort(rng.permutation(len(seen.places))[:MAX_RECORDED_PLACES])
         self.places = Places.join([seen.places, seen.background])
         random = np.sort(rng.permutation(len(seen.background))[:MAX_RANDOM_PLACES])
@@ -46,9 +48,7 @@ class Run:
     def contrast(self, species: int) -> Contrast:
         """The same background as `draw_background` gives a single species' model, as weights."""
         seen, presences = self.seen, self.presences(species)
-        allowed = np.ones(len(self.pool), bool)
-        if self.number is not None:
-            allowed = ~seen.folds[seen.species[species]].held_out(self._pool)[self.number]
+        allowed = ~seen.folds[seen.species[species]].held_out(self._pool)[self.number]
         near = np.ones(len(self.pool), bool)
         if seen.geographic and seen.background_kind in ("auto", "mixed", "buffer"):
             near = Reach(self.places.xy[presences], seen.buffer_km).covers(self._pool.xy)
@@ -69,13 +69,17 @@ class Run:
         else:
             parts = [(visited if seen.background_kind == "target_group" and (visited & ~own).any() else nearby, 1)]
         weights = np.sum([share * (rows & allowed) / max(rows.sum(), 1) for rows, share in parts], axis=0)
+        recorded = visited & (weights > 0)
+        weights[recorded] *= seen.weights_of(self._pool.xy[recorded])
         if not weights.any():
             weights = np.where(allowed.any(), allowed, own).astype(float)
-        return Contrast(presences, (weights / weights.sum()).astype(np.float32))
+        return Contrast(
+            presences, seen.weights_of(self.places.xy[presences]), (weights / weights.sum()).astype(np.float32)
+        )
 
     def _group(self, name: str, rng: np.random.Generator) -> Group:
         auto = self.seen.background_kind == "auto"
-        members = target_group(self.seen, name) if auto else self.seen.members(name)
+        members = self.seen.target_group(name) if auto else self.seen.members(name)
         records = np.r_[self.seen.records_at(members)[self._recorded], np.zeros(self._random.sum(), int)]
         return Group(members, records, measure_crowding(self.seen, members, rng) if auto else Crowding(1, 1))
 
@@ -87,5 +91,5 @@ def runs_of(community: Community) -> int:
 def draw(contrast: Contrast, run: Run, count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """Rows of the run's places: so many presences, and as many from the background by its weights."""
     odds = contrast.weights.astype(float)
-    present = np.resize(rng.permutation(contrast.presences), count)
+    present = contrast.presences[draw_by_weight(contrast.record_weights, count, rng)]
     return present, rng.choice(run.pool, count, p=odds / odds.sum())

@@ -6,11 +6,9 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from rangecast.base.sphere import to_space
-from rangecast.sampling.community import Community
+from rangecast.sampling.community import MIN_SPECIES, Community
 from rangecast.sampling.draws import Reach
 
-# The records of fewer species show their niches, whatever the effort.
-MIN_SPECIES = 5
 # A small target group is eked out with this many records' worth of other places, at most so many from other groups.
 BORROWED, BORROWED_FROM_OTHER_GROUPS = 250, 150
 # Land beyond reach: a model that has seen only the species' own region makes absurd world maps.
@@ -43,12 +41,6 @@ class Mixture:
     other_groups: float  # those with records of other groups only
     nearby: float  # random places within reach
     far: float  # and beyond
-
-
-def target_group(community: Community, group: str) -> np.ndarray:
-    """The species of a group, or all of them if the group is too small to stand alone."""
-    members = community.members(group)
-    return members if len(members) >= MIN_SPECIES else np.arange(len(community.species))
 
 
 def measure_crowding(community: Community, species: np.ndarray, rng: np.random.Generator) -> Crowding:

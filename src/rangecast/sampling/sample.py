@@ -11,6 +11,7 @@ from rangecast.records.presences import Presences
 from rangecast.sampling.background import Background, Source
 from rangecast.sampling.community import Community
 from rangecast.sampling.folds import Folds
+from rangecast.sampling.weights import record_weights
 
 
 @dataclass
@@ -25,6 +26,7 @@ class Sample:
     folds: Folds
     background: str
     background_reason: str
+    weight_records: bool = True
 
     @cached_property
     def presence(self) -> np.ndarray:
@@ -41,6 +43,11 @@ class Sample:
         return self.fits & (self.presence | self.absence)
 
     @cached_property
+    def accessible(self) -> np.ndarray:
+        """The presences, and the random draw from the accessible area."""
+        return self.presence | (self.source == Source.NEARBY)
+
+    @cached_property
     def held_out(self) -> np.ndarray:
         """Runs by rows."""
         return self.folds.held_out(self.places)
@@ -50,6 +57,13 @@ class Sample:
         """Runs by rows: the presences and background that each run learns from."""
         return self.fits & ~self.held_out
 
+    def weights(self, rows: np.ndarray) -> np.ndarray:
+        """How much each row counts in a fit to these rows: 1 for background, and least for crowded presences."""
+        weights, present = np.ones(len(rows)), rows & self.presence
+        if self.weight_records:
+            weights[present] = record_weights(self.places.xy[present], self.folds.geographic)
+        return weights
+
 
 def extract(
     presences: Presences,
@@ -58,6 +72,7 @@ def extract(
     community: Community | None,
     folds: Folds,
     roles: Collection[Role],
+    weight_records: bool = True,
 ) -> Sample:
     if stack.grid:
         places = stack.places(np.r_[presences.places.site, background.site])
@@ -81,4 +96,5 @@ def extract(
         folds=folds,
         background=background.kind,
         background_reason=background.reason,
+        weight_records=weight_records,
     )

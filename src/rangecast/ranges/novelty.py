@@ -1,4 +1,4 @@
-"""How unlike the training data a place is: the multivariate environmental similarity surface (MESS).
+"""How unlike a species' accessible area a place is: the multivariate environmental similarity surface (MESS).
 
 After Elith, Kearney and Phillips (2010).
 """
@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rangecast.layers.stack import Layer
+from rangecast.sampling.sample import Sample
 
 BINS = 4096
 
@@ -25,7 +26,7 @@ class Similarity:
         self._floor[[0, -1]] = -np.inf
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
-        below = np.searchsorted(self._sorted, values) * (100 / len(self._sorted))
+        below = np.searchsorted(self._sorted, values, "right") * (100 / len(self._sorted))
         beyond = np.minimum(values - self._low, self._high - values) * (100 / self._span)
         inside = 2 * np.minimum(below, 100 - below) if self._high > self._low else 100
         return np.where(beyond < 0, beyond, inside)
@@ -38,10 +39,20 @@ class Similarity:
 
 class Novelty:
     def __init__(self, layers: Sequence[Layer], reference: np.ndarray) -> None:
+        self.layer_tags = {f"layer_{number}": layer.name for number, layer in enumerate(layers, start=1)}
         columns = [j for j, layer in enumerate(layers) if layer.role == "environment"]
         self._curves = {j: Similarity(reference[:, j]) for j in columns if not layers[j].categorical}
         self._classes = {j: np.unique(reference[:, j]) for j in columns if layers[j].categorical}
         self.bands = ["MESS", "most dissimilar layer", "layers with an unseen class"][: 2 + bool(self._classes)]
+
+    @staticmethod
+    def of(sample: Sample) -> "Novelty":
+        """The far background is no reference: that it holds every climate says nothing of this species' limits."""
+        return Novelty(sample.layers, sample.places.values[sample.accessible])
+
+    @staticmethod
+    def is_novel(bands: np.ndarray) -> np.ndarray:
+        return (bands[0] < 0) | (bands[2:] > 0).any(axis=0)
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
         """The `bands` for rows of the layers, NaN where one has no value. Layers are numbered from 1."""

@@ -1,0 +1,63 @@
+"""What each of a species' records says about its range, and which of them may be strays."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import KDTree
+from scipy.special import expit
+
+from rangecast.base.sphere import to_space
+from rangecast.evaluation.evaluate import held_out_predictions
+from rangecast.models.contract import Fit
+from rangecast.models.ensemble import log_intensity_of
+from rangecast.sampling.sample import Sample
+from rangecast.sampling.weights import local_density, weighted_quantile
+
+# The log-intensity at a typical record. Every model's scale is moved to have it, so the constants suit all of them.
+TYPICAL = 0.3
+# The log-odds that a record is no stray: a start, less its isolation, plus this slope times its log-intensity.
+TRUST, TRUST_SLOPE = 6.5, 3
+
+
+@dataclass
+class Evidence:
+    """A value for each cell with a record."""
+
+    xy: np.ndarray
+    link: np.ndarray  # the final model's log-intensity,
+    held_out_link: np.ndarray  # that of the runs which never saw the record (NaN if all did),
+    variant_links: np.ndarray  # and that of each run's members: runs, members, records
+    held_out: np.ndarray  # runs by records
+    gap_km: np.ndarray  # to the nearest other record
+    isolation: np.ndarray  # 0 where the neighbours are as far as if all records lay at random within reach
+    weights: np.ndarray  # low in a crowd, and for a likely stray; they sum to 1
+    districts: float  # how many separate neighbourhoods the records fill
+    shift: float  # what brings the log-intensity at the median record to `TYPICAL`
+
+
+def weigh_evidence(fit: Fit, sample: Sample, reach_km2: float) -> Evidence:
+    """`reach_km2` is the area over which strays could be scattered."""
+    places, held_out = sample.places[sample.presence], sample.held_out[:, sample.presence]
+    link, variant_links = map(log_intensity_of, fit.with_variants(places.values))
+    unseen = np.where(held_out, log_intensity_of(held_out_predictions(fit, sample)[:, sample.presence]), 0)
+    held_out_link = unseen.sum(axis=0) / np.where(held_out.any(axis=0), held_out.sum(axis=0), np.nan)
+
+    points, neighbours = to_space(places.xy), min(2, len(places) - 1)
+    gap_km, spacing_km = KDTree(points).query(points, [2, 1 + neighbours])[0].T
+    isolation = np.log(len(places) * np.pi * spacing_km**2 / neighbours / reach_km2)
+    weights = sample.weights(sample.presence)[sample.presence]
+    shift = TYPICAL - float(weighted_quantile(link, weights, 0.5))
+    weights *= expit(TRUST - isolation + TRUST_SLOPE * (link + shift).clip(-6, 1))
+    districts = float(np.sum(1 / local_density(places.xy, geographic=True)[0]))
+    return Evidence(
+        places.xy,
+        link,
+        held_out_link,
+        variant_links,
+        held_out,
+        gap_km,
+        isolation,
+        weights / weights.sum(),
+        districts,
+        shift,
+    )

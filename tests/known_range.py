@@ -1,0 +1,77 @@
+"""A species with a known niche, mapped and projected without any training."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import rasterio
+
+from rangecast.models.contract import Fit, Model
+from rangecast.prediction.maps import write_map
+from rangecast.projection.maps import ScenarioFiles
+from rangecast.projection.project import Projection
+from rangecast.projection.settings import ProjectionSettings
+from rangecast.ranges.distribution import fit_distribution
+from rangecast.ranges.maps import RangeFiles
+from rangecast.ranges.novelty import Novelty
+from rangecast.ranges.rasters import read_map
+from rangecast.ranges.today import RangeMapper
+from tests.made import sample_of
+from tests.rasters import read, stack_of, write
+
+# More rows than one strip holds. Two lands, from 0 to 10 and from 11 to 50 degrees east.
+GRID = rasterio.Affine(0.5, 0, 0, 0, -0.2, 70)
+LON, LAT = GRID @ np.meshgrid(np.arange(100) + 0.5, np.arange(300) + 0.5)
+WARMTH = np.where((LON < 10) | (LON > 11), 40 - LAT / 2, np.nan).astype("float32")
+WEST = (LON < 10) & (np.abs(LAT - 45) < 5)
+
+
+@dataclass
+class Niche:
+    """Above one half from 15 to 20 degrees Celsius, which today is 40 to 50 degrees north."""
+
+    def predict(self, values):
+        return 0.5 ** (((values[:, 0] - 17.5) / 2.5) ** 2)
+
+
+def model_of(layers, low, high):
+    fit = Fit([Niche()] * 5, has_spread=False)
+    return Model("A b", "niche", layers, fit, {}, None, np.float32(low), np.float32(high), {})
+
+
+def scattered(where, count=150, seed=0):
+    records = np.zeros(where.shape, bool)
+    records.flat[np.random.default_rng(seed).choice(np.flatnonzero(where), count, replace=False)] = True
+    return records
+
+
+class KnownSpecies:
+    """Its maps are written into the folder."""
+
+    def __init__(self, folder, records, warmth=WARMTH, recorded=None, **settings):
+        self.folder, self.settings = folder, ProjectionSettings(**settings)
+        self.stack = stack = stack_of(folder / "a", [write(folder / "a" / "warmth.tif", warmth, GRID)])
+        self.model, rng = model_of(stack.layers, [0], [40]), np.random.default_rng(0)
+        self.sample = sample_of(stack, np.flatnonzero(records.flat[stack.mapped("cell")]), buffer_km=200)
+        write_map(folder / "current.tif", self.model, stack)
+        today, rule, reach_km = read_map(folder / "current.tif", stack), self.settings.threshold, self.settings.reach_km
+        fitted, evidence = fit_distribution(
+            self.model.fit, self.sample, stack, today, recorded, rule, reach_km, "reach", rng
+        )
+        mapper = RangeMapper(self.model, stack, today, fitted, rng)
+        files = RangeFiles(folder / "distribution.tif", folder / "range.tif", folder / "novel_today.tif")
+        files.write(mapper, Novelty.of(self.sample), stack)
+        self.range = mapper.result(evidence, self.sample.places.site[self.sample.presence])
+        self.inside = self.map("range") == 1
+
+    def map(self, name):
+        return read(self.folder / f"{name}.tif")[0]
+
+    def project(self, warming, low=5, high=19):
+        """`low` and `high` are the ends of the climate that counts as known."""
+        future = stack_of(self.folder / "b", [self.folder / "a" / "warmth.tif"])
+        (self.stack.mapped("values") + np.float32(warming)).tofile(future.folder / "values")
+        today, rng = read_map(self.folder / "current.tif", self.stack), np.random.default_rng(0)
+        projection = Projection(self.model, self.range, today, (self.stack, future), self.settings, rng)
+        files = ScenarioFiles(*(self.folder / f"{name}.tif" for name in ("future", "novel", "change", "ranges")))
+        files.write(projection, Novelty(self.stack.layers, np.float32([[low], [high]])), self.stack)
+        return projection.result("warm")
