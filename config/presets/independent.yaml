@@ -1,4 +1,4 @@
 # The best models that see no other species' records: adding or editing a species redoes that species alone.
-# Nothing then corrects for where people looked. `background: auto` does, but ties each species to the others again.
+# Their records then no longer show where people looked. `background: auto` uses them, and ties the species again.
 models: [dnn, maxent, trees]
 background: mixed
