@@ -11,8 +11,8 @@ import polars as pl
 
 from benchmarks.page import SHARED
 from rangecast.evaluation.metrics import max_sss_threshold
+from rangecast.layers.cache import CachedStack
 from rangecast.layers.locate import locate
-from rangecast.layers.stack import Stack
 from rangecast.prediction.maps import write_raster
 from rangecast.running.job import ONE_THREAD
 from rangecast.sampling.draws import Reach, draw_cells
@@ -34,7 +34,7 @@ def predict(train: pl.DataFrame, new: pl.DataFrame, runs: int = 1) -> np.ndarray
 
 def write_ranges(ours: Path, name: str, everywhere: Path, nearby: Path) -> None:
     """One species of our results, cut at the greatest TSS: over the world, and within 1,000 km of its records."""
-    stack, records = Stack(ours / "layers" / "current"), ours / "species" / name / "records.csv"
+    stack, records = CachedStack(ours / "layers" / "current"), ours / "species" / name / "records.csv"
     xy = pl.read_csv(records).filter(rule="kept").select("x", "y").to_numpy()
     present = locate(stack, xy)
     absent = np.setdiff1d(draw_cells(stack, PSEUDO_ABSENCES, np.random.default_rng(0), present), present)

@@ -14,8 +14,8 @@ from benchmarks.page import publish, table
 from benchmarks.projects import UNGULATES, WORLDCLIM, job_costs, run_project, seconds
 from rangecast.base.pieces import use_threads
 from rangecast.base.storage import load
+from rangecast.layers.cache import CachedStack
 from rangecast.layers.locate import locate
-from rangecast.layers.stack import Stack
 from rangecast.models.contract import Model
 from rangecast.prediction.maps import write_map
 from rangecast.sampling.sample import Sample
@@ -25,7 +25,7 @@ def compare(project: Path) -> str:
     config = UNGULATES | {"preset": "rademaker_global", "species": ["Ceratotherium simum"]}
     species = Path("results/species/Ceratotherium_simum")
     run_project(project, config, str(species / "model.npz"))
-    stack, model = Stack(project / "results/layers/current"), load(project / species / "model.npz", Model)
+    stack, model = CachedStack(project / "results/layers/current"), load(project / species / "model.npz", Model)
     xy = load(project / species / "data/sample.npz", Sample).places.xy
     files = [str(WORLDCLIM / "current" / f"{layer.name}.tif") for layer in model.layers]
     points = elapid.xy_to_geoseries(*xy.T)

@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.page import DATA, publish, table
 from benchmarks.projects import WORLDCLIM, run_project
 from rangecast.base.storage import load
+from rangecast.layers.cache import CachedStack
 from rangecast.layers.stack import Stack
 from rangecast.models import lof, maxent
 from rangecast.models.contract import Fit, Model
@@ -88,7 +89,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, threadpool_limits(1):
         run_project(Path(folder), config, "--cores", "1", "results/records/community.npz")
         results = Path(folder) / "results"
-        stack, community = Stack(results / "layers" / "current"), load(results / "records" / "community.npz", Community)
+        stack, community = (
+            CachedStack(results / "layers" / "current"),
+            load(results / "records" / "community.npz", Community),
+        )
         records = list(read_presences(results / "records" / "kept.parquet", stack, community.modelled))
         trial = hold_trial(fit_all(records, stack, community, arguments.classes), records, stack.layers)
         scores = score(trial, 30)

@@ -14,7 +14,7 @@ from sklearn.metrics import roc_auc_score
 from benchmarks.in_memory import fit_models
 from benchmarks.page import DATA, publish, table
 from benchmarks.projects import UNGULATES, run_project
-from rangecast.layers.stack import Stack
+from rangecast.layers.cache import CachedStack
 from rangecast.models.registry import DEFAULT_MODELS
 from rangecast.records.presences import Presences
 from rangecast.sampling.community import gather
@@ -85,7 +85,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         for landscape, config in LANDSCAPES.items():
             run_project(Path(folder, landscape), config, "--cores", "1", "results/layers/current")
-            stack = Stack(Path(folder, landscape, "results/layers/current"))
+            stack = CachedStack(Path(folder, landscape, "results/layers/current"))
             for species, biased in product((1, 6, 24), (False, True)):
                 aucs = compare(stack, species, biased, -(-scored // species), scored)
                 gain = aucs["defaults"] - aucs["MaxEnt, default background"]

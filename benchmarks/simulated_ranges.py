@@ -12,6 +12,7 @@ from scipy.spatial import KDTree
 from benchmarks.known_ranges import Species, World, write_islands
 from benchmarks.page import publish, table
 from benchmarks.projects import UNGULATES, WORLDCLIM, run_project
+from rangecast.layers.cache import CachedStack
 from rangecast.layers.stack import Stack
 
 SPECIES = 24
@@ -81,7 +82,7 @@ def main(folder: Path) -> None:
     scores = {}
     for name, config in landscapes(folder).items():
         run_project(folder / name, config | {"occurrences": UNGULATES["occurrences"]}, "results/layers/scenarios/later")
-        today, later = (Stack(folder / name / "results/layers" / part) for part in ("current", "scenarios/later"))
+        today, later = (CachedStack(folder / name / "results/layers" / part) for part in ("current", "scenarios/later"))
         world = World(today, np.random.default_rng(12))
         together, alone = ({f"Fictus s{number:02}": world.species() for number in range(SPECIES)} for _ in range(2))
         scores[f"{name}, one project"] = judge(folder / f"{name}_all", config, world, later, together)

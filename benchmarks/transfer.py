@@ -13,7 +13,7 @@ from benchmarks.projects import UNGULATES, run_project
 from rangecast.base.storage import load
 from rangecast.evaluation.auc import auc
 from rangecast.evaluation.evaluate import contests, held_out_predictions
-from rangecast.layers.stack import Stack
+from rangecast.layers.cache import CachedStack
 from rangecast.models import ensemble, transfer
 from rangecast.models.registry import module_of
 from rangecast.models.training import Member, assemble, train
@@ -55,7 +55,10 @@ def main():
         project, joint = arguments.project or Path(folder), ["results/models/community.npz", "results/models/gp.npz"]
         run_project(project, UNGULATES, "--cores", "1", *joint)
         records = load(project / "results/records/community.npz", Community)
-        stack, members = Stack(project / "results/layers/current"), [load(project / path, Member) for path in joint]
+        stack, members = (
+            CachedStack(project / "results/layers/current"),
+            [load(project / path, Member) for path in joint],
+        )
         counts = dict(zip(records.species, np.bincount(records.record_species)))
         for low, high in BINS:
             fitting = [name for name in records.modelled if low <= counts[name] <= high]

@@ -5,14 +5,14 @@ from pathlib import Path
 
 from rangecast.layers.align import align
 from rangecast.layers.settings import Predictors
-from rangecast.layers.stack import Stack
+from rangecast.layers.sources import list_sources
 from rangecast.layers.table import stack_table
 
 
 def main(files: list[Path], stack: Path, settings: Predictors, columns: dict[str, str]) -> None:
     if settings.table:
-        stack_table(files[0], settings, columns, stack)
+        aligned = stack_table(files[0], settings, columns, stack)
     else:
-        align(files, settings, stack)
-    for note in Stack(stack).notes:
+        aligned = align(list_sources(files, settings.crs), settings, stack)
+    for note in aligned.notes:
         logging.getLogger("rangecast").warning(note)

@@ -3,8 +3,9 @@
 import logging
 from pathlib import Path
 
+from rangecast.layers.cache import CachedStack
 from rangecast.layers.settings import Predictors
-from rangecast.layers.stack import Stack
+from rangecast.layers.sources import list_sources
 from rangecast.projection.scenario import align_scenario, check_scenario
 from rangecast.projection.settings import Scenario
 
@@ -18,6 +19,8 @@ def main(
     scenario: Scenario,
     predictors: Predictors,
 ) -> None:
-    align_scenario(check_scenario(name, scenario, files, predictors, today_files), Stack(today), stack)
-    for note in Stack(stack).notes:
+    future, current = (list_sources(paths, predictors.crs) for paths in (files, today_files))
+    for note in align_scenario(
+        check_scenario(name, scenario, future, predictors, current), CachedStack(today), stack
+    ).notes:
         logging.getLogger("rangecast").info(note)

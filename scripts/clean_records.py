@@ -4,7 +4,7 @@ import logging
 from pathlib import Path
 
 from rangecast.base.tables import write_table
-from rangecast.layers.stack import Stack
+from rangecast.layers.cache import CachedStack
 from rangecast.records.cleaning import clean
 from rangecast.records.fates import write_fates
 from rangecast.records.provenance import write_provenance
@@ -30,7 +30,7 @@ def main(
     wanted: list[str] | int,
     min_records: int,
 ) -> None:
-    cleaned = clean(files, Stack(stack), occurrences, filters, wanted, min_records, synonyms, range_maps)
+    cleaned = clean(files, CachedStack(stack), occurrences, filters, wanted, min_records, synonyms, range_maps)
     for note in cleaned.provenance.notes:
         logging.warning(note)
     write_roster(species, cleaned.roster)

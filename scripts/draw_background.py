@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from rangecast.base.storage import load, save
-from rangecast.layers.stack import Stack
+from rangecast.layers.cache import CachedStack
 from rangecast.records.presences import Presences
 from rangecast.sampling.background import draw_background
 from rangecast.sampling.community import Community
@@ -20,4 +20,4 @@ def main(
     community: Path | None = None,
 ) -> None:
     others = load(community, Community) if community else None
-    save(background, draw_background(load(presences, Presences), Stack(stack), others, kind, settings, seed))
+    save(background, draw_background(load(presences, Presences), CachedStack(stack), others, kind, settings, seed))

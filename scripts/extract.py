@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from rangecast.base.storage import load, save
-from rangecast.layers.stack import Role, Stack
+from rangecast.layers.cache import CachedStack
+from rangecast.layers.stack import Role
 from rangecast.records.presences import Presences
 from rangecast.sampling.background import Background
 from rangecast.sampling.community import Community
-from rangecast.sampling.folds import make_folds
 from rangecast.sampling.sample import extract
 from rangecast.sampling.settings import FoldSettings
 
@@ -23,7 +23,6 @@ def main(
     weight_records: bool,
     community: Path | None = None,
 ) -> None:
-    present, layers = load(presences, Presences), Stack(stack)
-    others = load(community, Community) if community and not layers.grid else None
-    own_folds = make_folds(present.species, present.places, layers.grid is not None, folds, seed)
-    save(sample, extract(present, load(background, Background), layers, others, own_folds, roles, weight_records))
+    present, drawn = load(presences, Presences), load(background, Background)
+    others = load(community, Community) if community and (drawn.site < 0).any() else None
+    save(sample, extract(present, drawn, CachedStack(stack), others, folds, seed, roles, weight_records))

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from rangecast.base.storage import save
-from rangecast.layers.stack import Stack
+from rangecast.layers.cache import CachedStack
 from rangecast.records.kept import read_presences
 from rangecast.records.roster import OK, read_roster
 from rangecast.sampling.community import gather
@@ -22,7 +22,7 @@ def main(
     weight_records: bool,
     min_records: int,
 ) -> None:
-    layers = Stack(stack)
+    layers = CachedStack(stack)
     modelled = {entry.species for entry in read_roster(species) if entry.status == OK}
     records = read_presences(kept, layers)
     save(community, gather(records, modelled, layers, settings, folds, seed, kind, weight_records, min_records))

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from rangecast.layers.stack import Stack
+from rangecast.layers.cache import CachedStack
 from rangecast.projection.maps import write_agreement
 
 
 def main(suitability: list[Path], ranges: list[Path], stack: Path, raster: Path) -> None:
-    write_agreement(raster, suitability, ranges, Stack(stack))
+    write_agreement(raster, suitability, ranges, CachedStack(stack))

@@ -2,15 +2,10 @@
 
 from pathlib import Path
 
-from rangecast.base.seeds import generator
 from rangecast.base.storage import load, save
-from rangecast.layers.stack import Stack
+from rangecast.layers.cache import CachedStack
 from rangecast.models.contract import Model
-from rangecast.ranges.distribution import fit_distribution
-from rangecast.ranges.maps import RangeFiles
-from rangecast.ranges.novelty import Novelty
-from rangecast.ranges.rasters import read_map
-from rangecast.ranges.today import RangeMapper
+from rangecast.ranges.maps import RangeFiles, map_range
 from rangecast.sampling.community import Community
 from rangecast.sampling.sample import Sample
 
@@ -30,10 +25,7 @@ def main(
     seed: int,
     community: Path | None = None,
 ) -> None:
-    final, rows, layers = load(model, Model), load(sample, Sample), Stack(stack)
+    final, rows = load(model, Model), load(sample, Sample)
     recorded = load(community, Community).recorded_beside(final.species) if community else None
-    today, rng = read_map(suitability, layers), generator(seed, final.species, "range")
-    fitted, evidence = fit_distribution(final.fit, rows, layers, today, recorded, rule, reach_km, scoring_area, rng)
-    mapper = RangeMapper(final, layers, today, fitted, rng)
-    RangeFiles(distribution, ranges, extrapolation).write(mapper, Novelty.of(rows), layers)
-    save(measured, mapper.result(evidence, rows.places.site[rows.presence]))
+    files = RangeFiles(suitability, distribution, ranges, extrapolation)
+    save(measured, map_range(files, final, rows, CachedStack(stack), recorded, rule, reach_km, scoring_area, seed))

@@ -1,18 +1,13 @@
 """Map one species under one scenario."""
 
-import logging
 from pathlib import Path
 
-from rangecast.base.seeds import generator
 from rangecast.base.storage import load, save
-from rangecast.layers.grids import cell_size_km
-from rangecast.layers.stack import Stack
+from rangecast.layers.cache import CachedStack
 from rangecast.models.contract import Model
-from rangecast.projection.maps import ScenarioFiles
-from rangecast.projection.project import Projection
+from rangecast.projection.maps import ScenarioFiles, project
 from rangecast.projection.settings import ProjectionSettings
 from rangecast.ranges.novelty import Novelty
-from rangecast.ranges.rasters import read_map
 from rangecast.ranges.today import Range
 from rangecast.sampling.sample import Sample
 
@@ -33,14 +28,6 @@ def main(
     settings: ProjectionSettings,
     seed: int,
 ) -> None:
-    final, current = load(model, Model), Stack(today)
-    if 0 < settings.dispersal_km < (cell := cell_size_km(current.require_grid())):
-        logging.getLogger("rangecast").warning(
-            "`projection.dispersal_km` is less than a cell (%.0f km), so limited dispersal gains little or nothing.",
-            cell,
-        )
-    stacks, rng = (current, Stack(future)), generator(seed, final.species, "change")
-    projection = Projection(final, load(today_range, Range), read_map(today_map, current), stacks, settings, rng)
-    files = ScenarioFiles(suitability, extrapolation, change, ranges)
-    files.write(projection, Novelty.of(load(sample, Sample)), current)
-    save(areas, projection.result(scenario))
+    files, stacks = ScenarioFiles(suitability, extrapolation, change, ranges), (CachedStack(today), CachedStack(future))
+    final, novelty, current = load(model, Model), Novelty.of(load(sample, Sample)), load(today_range, Range)
+    save(areas, project(files, scenario, final, novelty, current, today_map, stacks, settings, seed))

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from rangecast.base.tables import read_result
-from rangecast.layers.stack import Stack
+from rangecast.layers.cache import CachedStack
 from rangecast.projection.maps import write_richness_change
 from rangecast.ranges.table import doubtful_in
 
@@ -11,4 +11,4 @@ from rangecast.ranges.table import doubtful_in
 def main(changes: list[Path], today: Path, table: Path, stack: Path, raster: Path, name: str) -> None:
     ranges = read_result(today)
     doubtful = doubtful_in(ranges) | doubtful_in(read_result(table).filter(scenario=name))
-    write_richness_change(raster, dict(zip(ranges["species"], changes, strict=True)), doubtful, Stack(stack))
+    write_richness_change(raster, dict(zip(ranges["species"], changes, strict=True)), doubtful, CachedStack(stack))

@@ -7,7 +7,7 @@ from typing import Any
 from rangecast.base.storage import load
 from rangecast.base.tables import read_result
 from rangecast.evaluation.scores import Evaluation
-from rangecast.layers.stack import Stack
+from rangecast.layers.cache import CachedStack
 from rangecast.records.provenance import read_provenance
 from rangecast.records.roster import read_roster
 from rangecast.report.exhibits import Gallery
@@ -42,7 +42,9 @@ def main(
         summary, counts = summarise(read_roster(species), scores, config["models"], failed), read_result(cleaning)
         today, changes = (read_result(path) if path else None for path in (ranges, range_change))
         listed = list_species(summary, counts, today, changes, gallery.by_species(figures))
-        findings = Findings(listed, counts, read_provenance(provenance), {path.name: Stack(path) for path in stacks})
+        findings = Findings(
+            listed, counts, read_provenance(provenance), {path.name: CachedStack(path) for path in stacks}
+        )
     inputs = [file for path in checksums for file in load(path, list)]
     together = chapters(gallery, overview) if evaluations else []
     html = render(config, findings, together, list(map(gallery.study, studies)), inputs, code, release)

@@ -7,14 +7,10 @@ import rasterio
 
 from rangecast.models.contract import Fit, Model
 from rangecast.prediction.maps import write_map
-from rangecast.projection.maps import ScenarioFiles
-from rangecast.projection.project import Projection
+from rangecast.projection.maps import ScenarioFiles, project
 from rangecast.projection.settings import ProjectionSettings
-from rangecast.ranges.distribution import fit_distribution
-from rangecast.ranges.maps import RangeFiles
+from rangecast.ranges.maps import RangeFiles, map_range
 from rangecast.ranges.novelty import Novelty
-from rangecast.ranges.rasters import read_map
-from rangecast.ranges.today import RangeMapper
 from tests.made import sample_of
 from tests.rasters import read, stack_of, write
 
@@ -50,17 +46,12 @@ class KnownSpecies:
     def __init__(self, folder, records, warmth=WARMTH, recorded=None, **settings):
         self.folder, self.settings = folder, ProjectionSettings(**settings)
         self.stack = stack = stack_of(folder / "a", [write(folder / "a" / "warmth.tif", warmth, GRID)])
-        self.model, rng = model_of(stack.layers, [0], [40]), np.random.default_rng(0)
+        self.model = model_of(stack.layers, [0], [40])
         self.sample = sample_of(stack, np.flatnonzero(records.flat[stack.mapped("cell")]), buffer_km=200)
         write_map(folder / "current.tif", self.model, stack)
-        today, rule, reach_km = read_map(folder / "current.tif", stack), self.settings.threshold, self.settings.reach_km
-        fitted, evidence = fit_distribution(
-            self.model.fit, self.sample, stack, today, recorded, rule, reach_km, "reach", rng
-        )
-        mapper = RangeMapper(self.model, stack, today, fitted, rng)
-        files = RangeFiles(folder / "distribution.tif", folder / "range.tif", folder / "novel_today.tif")
-        files.write(mapper, Novelty.of(self.sample), stack)
-        self.range = mapper.result(evidence, self.sample.places.site[self.sample.presence])
+        files = RangeFiles(*(folder / f"{name}.tif" for name in ("current", "distribution", "range", "novel_today")))
+        rule, reach_km = self.settings.threshold, self.settings.reach_km
+        self.range = map_range(files, self.model, self.sample, stack, recorded, rule, reach_km, "reach", 0)
         self.inside = self.map("range") == 1
 
     def map(self, name):
@@ -70,8 +61,6 @@ class KnownSpecies:
         """`low` and `high` are the ends of the climate that counts as known."""
         future = stack_of(self.folder / "b", [self.folder / "a" / "warmth.tif"])
         (self.stack.mapped("values") + np.float32(warming)).tofile(future.folder / "values")
-        today, rng = read_map(self.folder / "current.tif", self.stack), np.random.default_rng(0)
-        projection = Projection(self.model, self.range, today, (self.stack, future), self.settings, rng)
         files = ScenarioFiles(*(self.folder / f"{name}.tif" for name in ("future", "novel", "change", "ranges")))
-        files.write(projection, Novelty(self.stack.layers, np.float32([[low], [high]])), self.stack)
-        return projection.result("warm")
+        novelty, today = Novelty(self.stack.layers, np.float32([[low], [high]])), self.folder / "current.tif"
+        return project(files, "warm", self.model, novelty, self.range, today, (self.stack, future), self.settings, 0)

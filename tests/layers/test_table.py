@@ -4,8 +4,8 @@ import pytest
 
 from rangecast.base.errors import InputError
 from rangecast.base.tables import read_table
+from rangecast.layers.cache import CachedStack
 from rangecast.layers.settings import Predictors
-from rangecast.layers.stack import Stack
 from rangecast.layers.table import layer_values, stack_table
 from rangecast.prediction.sites import read_sites
 
@@ -17,7 +17,7 @@ TABLE = (
 def stack_from(folder, text, **settings):
     (folder / "b.csv").write_text(text)
     stack_table(folder / "b.csv", Predictors(table="b.csv", **settings), {}, folder / "stack")
-    return Stack(folder / "stack")
+    return CachedStack(folder / "stack")
 
 
 @pytest.mark.parametrize("text", [TABLE, "Points\n\n" + TABLE.replace(",", ";").replace(".", ",")])

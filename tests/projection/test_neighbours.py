@@ -4,7 +4,7 @@ import pytest
 from benchmarks import consumer_and_host
 from rangecast.evaluation.evaluate import evaluate
 from rangecast.evaluation.settings import EvaluationSettings
-from rangecast.layers.stack import Stack
+from rangecast.layers.cache import CachedStack
 from rangecast.models import ensemble, maxent
 from rangecast.models.training import assemble, train
 from rangecast.projection.following import write_following
@@ -30,7 +30,7 @@ def recorded(world, name, weight, seed):
 
 def with_neighbours(folder, world, records, **settings):
     write_neighbours(records, world, Cooccurrence(**settings), 0, folder)
-    return Stack(folder)
+    return CachedStack(folder)
 
 
 @pytest.mark.parametrize("settings", [{}, {"layers": "records"}, {"needs": {"C": ["B", "A"], "B": "A", "D": "C"}}])
@@ -65,7 +65,7 @@ def test_an_unchanged_climate_feeds_back_the_layers_trained_on(tmp_path, world, 
     records = [recorded(world, name, temperate, seed) for seed, name in enumerate("ABC")]
     today = with_neighbours(tmp_path / "today", world, records, needs={"C": "B", "B": "A"})
     write_following(today, world, steps, 5000, tmp_path / "future")
-    np.testing.assert_array_equal(Stack(tmp_path / "future").mapped("values"), today.mapped("values"))
+    np.testing.assert_array_equal(CachedStack(tmp_path / "future").mapped("values"), today.mapped("values"))
 
 
 def test_steps_shorter_than_a_cell_add_up(tmp_path, world):
@@ -74,7 +74,9 @@ def test_steps_shorter_than_a_cell_add_up(tmp_path, world):
     (world.mapped("values") + np.float32([6, 0, 0])).tofile(warmer.folder / "values")
     write_following(today, warmer, 10, 750, tmp_path / "future")
     latitude = world.mapped("xy")[:, 1]
-    before, after = (latitude[one.mapped("values")[:, 3] == 1].max() for one in (today, Stack(tmp_path / "future")))
+    before, after = (
+        latitude[one.mapped("values")[:, 3] == 1].max() for one in (today, CachedStack(tmp_path / "future"))
+    )
     assert after - before == 6  # two cells of 334 km, although the niche moves four
 
 

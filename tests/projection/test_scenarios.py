@@ -3,9 +3,9 @@ import pytest
 
 from rangecast.base.errors import InputError
 from rangecast.config import load_config
+from rangecast.layers.cache import CachedStack
 from rangecast.layers.names import bioclim_number
 from rangecast.layers.settings import Predictors
-from rangecast.layers.stack import Stack
 from rangecast.projection.scenario import align_scenario, check_scenario
 from rangecast.projection.settings import Scenario, check_projection
 from tests.rasters import stack_of, write
@@ -126,7 +126,7 @@ def test_stated_and_static_layers_reach_the_stack(tmp_path):
     align_scenario(check(today, [future], layers={"heat": "tas.tif"}, static=["rain"]), stack, tmp_path / "warm")
     expected = np.array(stack.mapped("values"))
     expected[:, 0] = [*(expected[:-1, 0] + 3), np.nan]
-    np.testing.assert_array_equal(Stack(tmp_path / "warm").mapped("values"), expected)
+    np.testing.assert_array_equal(CachedStack(tmp_path / "warm").mapped("values"), expected)
 
 
 def test_each_real_provider_works_and_mixing_them_is_refused(shared_data):
@@ -171,4 +171,4 @@ def test_a_scenario_s_sea_of_zeros_is_unknown(tmp_path):
     sea = np.arange(60).reshape(6, 10) % 10 == 0
     files = [write(tmp_path / "b" / f"bio{n}.tif", np.where(sea, 0, WARMTH + 1)) for n in (1, 5)]
     align_scenario(check(today, files), stack_of(tmp_path / "a", today), tmp_path / "future")
-    assert np.array_equal(np.isnan(Stack(tmp_path / "future").mapped("values")).all(axis=1), sea.ravel())
+    assert np.array_equal(np.isnan(CachedStack(tmp_path / "future").mapped("values")).all(axis=1), sea.ravel())

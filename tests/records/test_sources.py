@@ -11,8 +11,8 @@ from rangecast.base.errors import InputError
 from rangecast.demo.files import demo_world
 from rangecast.demo.records import simulate_records
 from rangecast.layers.align import align
+from rangecast.layers.cache import CachedStack
 from rangecast.layers.settings import Predictors
-from rangecast.layers.stack import Stack
 from rangecast.records.roster import modelled_folders
 from rangecast.records.rules import FATE
 from tests.made import globe
@@ -120,7 +120,7 @@ def test_the_records_target_succeeds_with_no_species_left(run_workflow, tmp_path
 def earth(shared_data, tmp_path_factory):
     folder = tmp_path_factory.mktemp("earth") / "stack"
     align([shared_data / "worldclim14_10m" / "current" / "bio1.tif"], Predictors(rasters=["bio1.tif"]), folder)
-    return Stack(folder)
+    return CachedStack(folder)
 
 
 @pytest.mark.parametrize(

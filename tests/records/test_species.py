@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from rangecast.base.errors import InputError
 from rangecast.base.names import species_key
+from rangecast.layers.cache import CachedStack
 from rangecast.layers.settings import Predictors
-from rangecast.layers.stack import Stack
 from rangecast.layers.table import stack_table
 from rangecast.records.kept import read_presences
 from rangecast.records.selection import folder_of
@@ -113,7 +113,7 @@ def test_records_with_predictor_values_are_not_judged_by_their_coordinates(clean
     (tmp_path / "background.csv").write_text("x,y,rain,score\n1,2,3,4\n5,6,7,8\n")
     (tmp_path / "stack").mkdir()
     stack_table(tmp_path / "background.csv", Predictors(table="background.csv"), {}, tmp_path / "stack")
-    stack = Stack(tmp_path / "stack")
+    stack = CachedStack(tmp_path / "stack")
     text = (
         "species,group,x,y,score,rain\n"
         "a1,tree,0,0,0,1\na1,tree,0,0,0,1\na1,Tree,7e5,8e6,0,2\na1,tree,1,1,0,NA\n"
@@ -136,4 +136,4 @@ def test_records_must_share_the_background_points_coordinate_system(cleaned, tmp
     (tmp_path / "background.csv").write_text("x,y,rain\n6,46,3\n10,48,7\n")
     stack_table(tmp_path / "background.csv", Predictors(table="background.csv"), {}, tmp_path / "stack")
     with pytest.raises(InputError, match=cause):
-        cleaned(f"species,x,y,rain\na1,{place},4\na1,{place},5\n", stack=Stack(tmp_path / "stack"))
+        cleaned(f"species,x,y,rain\na1,{place},4\na1,{place},5\n", stack=CachedStack(tmp_path / "stack"))

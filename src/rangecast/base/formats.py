@@ -29,7 +29,7 @@ _DAMAGE = (OSError, EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, sq
 
 @dataclass
 class Table:
-    path: Path
+    path: Path  # what messages call it
     columns: list[str]
     read: Callable[[Sequence[int]], Iterator[pl.DataFrame]]  # the columns at these positions, in this order
     likely_rows: Callable[[], int] = int  # without reading them; 0 where that cannot be told
@@ -63,15 +63,23 @@ def blaming(path: Path) -> Iterator[None]:
         raise InputError(f"{path}: cannot be read; it may be damaged or cut short ({error})") from None
 
 
-def open_table(path: Path, expected: Collection[str] = (), part: str | None = None, query: str | None = None) -> Table:
+def name_of(table: Path | Table) -> Path:
+    return table.path if isinstance(table, Table) else table
+
+
+def open_table(
+    path: Path | Table, expected: Collection[str] = (), part: str | None = None, query: str | None = None
+) -> Table:
     """A file's table, whatever the file is called. Of several sheets, tables or zipped files, `part` names the one."""
+    if isinstance(path, Table):
+        return path
     with blaming(path):
         with path.open("rb") as file:
             start = file.read(16)
         if start.startswith(b"SQLite format 3"):
             return _database(path, expected, part, query)
         if start.startswith(b"PAR1"):
-            return _parquet(path)
+            return typed_table(path, pl.scan_parquet(path, glob=False))
         if start.startswith(b"\xd0\xcf\x11\xe0"):
             return _workbook(path, expected, part)
         if start.startswith(b"PK\x03\x04"):
@@ -154,8 +162,7 @@ def _workbook(path: Path, expected: Collection[str], part: str | None) -> Table:
     return _choose([name for name, cells in sheets.items() if len(cells)], part, opened, expected)
 
 
-def _parquet(path: Path) -> Table:
-    file = pl.scan_parquet(path, glob=False)
+def typed_table(path: Path, file: pl.LazyFrame) -> Table:
     types = file.collect_schema()
     names = types.names()
 

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from rangecast.base.errors import InputError
-from rangecast.base.formats import open_table
+from rangecast.base.formats import Table, open_table
 from rangecast.base.header import UNNAMED
 from rangecast.base.names import column_key
 from rangecast.base.numerals import ambiguous, decimal_marks, is_missing, to_coordinates, to_numbers
@@ -34,12 +34,12 @@ class HasColumns(Protocol):
     def columns(self) -> list[str]: ...
 
 
-def read_table(path: Path, expected: Collection[str] = (), part: str | None = None) -> pl.DataFrame:
+def read_table(path: Path | Table, expected: Collection[str] = (), part: str | None = None) -> pl.DataFrame:
     """All cells as text, null where empty. `expected` column names help to tell the header from titles above it.
 
     Empty rows and totals are left out. A nameless column is called `unnamed_1` and so on, or left out if empty.
     """
-    table = open_table(Path(path), expected, part)
+    table = open_table(path, expected, part)
     empty = pl.DataFrame(schema=dict.fromkeys(table.columns, pl.String))
     batches = [empty, *table.batches(table.columns, MAX_CELLS // len(table.columns))]
     frame = data_rows(stripped(pl.concat(batches, rechunk=True)))

@@ -1,6 +1,5 @@
 """Put rasters on one grid and keep the cells that all of them cover."""
 
-import shutil
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,26 +7,26 @@ from pathlib import Path
 import numpy as np
 
 from rangecast.base.errors import InputError
-from rangecast.base.storage import save
 from rangecast.base.wording import listing
+from rangecast.layers.cache import StackWriter
 from rangecast.layers.grids import cell_geometry, cell_size_km, upright
 from rangecast.layers.names import find_layer
 from rangecast.layers.reading import Reader, strips
 from rangecast.layers.settings import Predictors
-from rangecast.layers.sources import Source, by_grid, predictor_sources
-from rangecast.layers.stack import Grid, Header, Layer, append_rows
+from rangecast.layers.sources import Source, by_grid, choose_sources
+from rangecast.layers.stack import Grid, Header, Layer, Stack
 from rangecast.layers.survey import Survey
 from rangecast.layers.units import bioclim_units, tidy_unit
 from rangecast.layers.zeros import open_without_zeros
 
 MAX_CELLS = 4_000_000_000  # four times the world at 30 arc-seconds
 MAX_WIDTH = 200_000
-DISK_MARGIN = 2**28
 
 
-def align(files: Sequence[Path], settings: Predictors, folder: Path) -> None:
-    sources = predictor_sources(files, settings)
-    grid = common_grid(sources, settings.grid)
+def align(offered: Sequence[Source], settings: Predictors, folder: Path | None = None) -> Stack:
+    """The stack is cached in the folder, if there is one."""
+    sources = choose_sources(offered, settings)
+    grid, writer = common_grid(sources, settings.grid), StackWriter(folder)
     layers = [Layer(source.name, source.categorical) for source in sources]
     survey, covered = Survey(layers, [source.file for source in sources]), np.zeros(len(layers), int)
     with open_without_zeros(sources, grid, folder) as readers:
@@ -46,14 +45,12 @@ def align(files: Sequence[Path], settings: Predictors, folder: Path) -> None:
             columns = columns.take(cells, axis=1)
             survey.add(columns)
             cells += window.row_off * grid.width
-            append_rows(folder, values=columns.T, xy=xy[on_earth], area=area[on_earth], cell=cells)
-            if shutil.disk_usage(folder).free < DISK_MARGIN:
-                raise InputError(f"{folder.parent}: the disk is too full for the layers; crop them or use coarser ones")
+            writer.append(values=columns.T, xy=xy[on_earth], area=area[on_earth], cell=cells)
     notes = _coverage_notes(sources, covered, survey.size) + reading_notes(readers) + survey.notes()
     units = bioclim_units([source.bioclim for source in sources], survey.low, survey.high, survey.whole)
     for layer, source, unit in zip(layers, sources, units):
         layer.unit = "" if layer.categorical else tidy_unit(source.unit) or unit
-    save(folder / "header.npz", Header(layers, grid, survey.size, notes))
+    return writer.finish(Header(layers, grid, survey.size, notes))
 
 
 def common_grid(sources: Sequence[Source], chosen: str | None) -> Grid:

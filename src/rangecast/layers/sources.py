@@ -35,9 +35,9 @@ class Source:
     nodata: float | None = None  # as stated in the config
 
 
-def predictor_sources(files: Sequence[Path], settings: Predictors) -> list[Source]:
+def choose_sources(sources: Sequence[Source], settings: Predictors) -> list[Source]:
     """The layers that the config asks for, in natural order."""
-    sources = list_sources(files, settings.crs)
+    sources = sorted(sources, key=lambda source: natural_key(source.name))
     first: dict[str, Source] = {}
     for source in sources:
         if (other := first.setdefault(source.name.casefold(), source)) is not source:
@@ -97,14 +97,14 @@ def _sources_in(file: Path, crs: str | None) -> list[Source]:
     sources = [
         source
         for dataset in datasets or [str(file.absolute())]
-        for source in _bands_of(dataset, file, len(datasets) > 1, crs)
+        for source in bands_of(dataset, file, len(datasets) > 1, crs)
     ]
     if not sources:
         raise InputError(f"{file}: has no georeference on a regular grid, so its cells cannot be placed on the Earth")
     return sources
 
 
-def _bands_of(dataset: str, file: Path, among_others: bool, crs: str | None) -> Iterator[Source]:
+def bands_of(dataset: str, file: Path, among_others: bool, crs: str | None) -> Iterator[Source]:
     with open_raster(dataset, str(file)) as raster:
         if raster.transform.is_identity or raster.transform.is_degenerate:
             return

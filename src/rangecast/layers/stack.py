@@ -1,24 +1,21 @@
-"""The aligned layers: a row per usable place, on disk in a form that a job reads in part.
+"""The aligned layers, with a row for each usable place.
 
 A raster's cells that hold a value in every layer are the rows, in reading order. A predictor table is a stack
 without a grid, so nothing downstream needs to know which it was.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Literal
 
 import numpy as np
 
 from rangecast.base.pieces import slices
-from rangecast.base.storage import load
 
 Role = Literal["environment", "coordinate", "neighbour"]
 MAX_LAYERS = 2000
 # Maps are made and read in strips of so many of the grid's rows, and each strip in pieces of so many cells.
 STRIP, PIECE = 256, 2**14
-ARRAY_TYPES = {"values": "float32", "xy": "float64", "area": "float32", "cell": "int64"}
 
 
 @dataclass
@@ -69,17 +66,14 @@ class Header:
 
 
 class Stack:
-    """A folder of `header.npz` and four raw arrays: `values`, `xy`, `area` (km², or 1 in a table) and `cell`.
+    """Four arrays with a row for each place: `values`, `xy`, `area` (km², or 1 in a table) and `cell`.
 
     `cell` is each row's position in the grid, row * width + column, and rises.
     """
 
-    def __init__(self, folder: Path) -> None:
-        header = load(folder / "header.npz", Header)
-        self.folder, self.layers, self.grid, self.size = folder, header.layers, header.grid, header.size
-        self.notes = header.notes
-        shapes = {"values": (len(self.layers),), "xy": (2,)}
-        self.row_types = {name: np.dtype((kind, shapes.get(name, ()))) for name, kind in ARRAY_TYPES.items()}
+    def __init__(self, header: Header, arrays: Mapping[str, np.ndarray]) -> None:
+        self.layers, self.grid, self.size, self.notes = header.layers, header.grid, header.size, header.notes
+        self._arrays = arrays
 
     def require_grid(self) -> Grid:
         if self.grid is None:
@@ -91,22 +85,17 @@ class Stack:
         width = self.require_grid().width
         return slice(*np.searchsorted(self.mapped("cell"), [top * width, bottom * width]).tolist())
 
-    def read(self, array: str, rows: slice) -> np.ndarray:
-        """Consecutive rows of one array. They are read, not mapped, so that a pass holds few at a time."""
-        row = self.row_types[array]
-        return np.fromfile(self.folder / array, row, rows.stop - rows.start, offset=rows.start * row.itemsize)
-
     def mapped(self, array: str) -> np.ndarray:
-        return np.memmap(self.folder / array, self.row_types[array], "r")
+        """The whole of one array, to search in."""
+        return self._arrays[array]
+
+    def read(self, array: str, rows: slice) -> np.ndarray:
+        """A copy of consecutive rows."""
+        return self._arrays[array][rows].copy()
 
     def take(self, array: str, sites: np.ndarray) -> np.ndarray:
-        """Scattered rows of one array."""
-        taken = np.empty(len(sites), self.row_types[array])
-        order = np.argsort(sites)
-        # Mapped pages count as the job's memory, so each stretch of the file is let go before the next.
-        for part in np.array_split(order, 1 + self.size // 2**20):
-            taken[part] = np.take(self.mapped(array), sites[part], axis=0)
-        return taken
+        """A copy of scattered rows."""
+        return self._arrays[array].take(sites, axis=0)
 
     def places(self, sites: np.ndarray) -> Places:
         return Places(sites, self.take("xy", sites), self.take("values", sites))
@@ -119,14 +108,6 @@ class Stack:
         for top in tops or range(0, self.require_grid().height, STRIP):
             within = self.rows_between(top, top + STRIP)
             yield from slices(within.stop, PIECE, within.start)
-
-
-def append_rows(folder: Path, **arrays: np.ndarray) -> None:
-    """Add rows to the arrays of a stack that is being written."""
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, rows in arrays.items():
-        with (folder / name).open("ab") as file:
-            np.ascontiguousarray(rows, ARRAY_TYPES[name]).tofile(file)
 
 
 def columns_of(wanted: Sequence[Layer], available: Sequence[Layer]) -> list[int]:

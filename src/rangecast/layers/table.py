@@ -9,10 +9,10 @@ import numpy as np
 import polars as pl
 
 from rangecast.base.errors import InputError
+from rangecast.base.formats import Table, name_of
 from rangecast.base.header import UNNAMED
 from rangecast.base.names import column_key, species_key, tidy_name
 from rangecast.base.numerals import is_missing, to_numbers
-from rangecast.base.storage import save
 from rangecast.base.tables import (
     COORDINATE_NAMES,
     coordinate_columns,
@@ -23,10 +23,11 @@ from rangecast.base.tables import (
     require_legible,
 )
 from rangecast.base.wording import listing
+from rangecast.layers.cache import StackWriter
 from rangecast.layers.fills import is_fill
 from rangecast.layers.names import bioclim_number, find_layers, natural_key
 from rangecast.layers.settings import Predictors
-from rangecast.layers.stack import MAX_LAYERS, Header, Layer, append_rows
+from rangecast.layers.stack import MAX_LAYERS, Header, Layer, Stack
 from rangecast.layers.survey import EXACT, MAX_CLASSES, Survey
 from rangecast.layers.units import bioclim_units
 
@@ -42,9 +43,12 @@ _RESPONSES = {"occ", "presence", "pa", "pb"}
 _NUMBERING = re.compile(r"(?i)^(unnamed|\.\.\.)|(id|(\b|_)(no|nr|number))$")
 
 
-def stack_table(path: Path, settings: Predictors, named: Mapping[str, str], folder: Path) -> None:
-    """Write a table of background points as a stack. `named` holds the names of the occurrence file's columns."""
-    frame = read_table(path, [*COORDINATE_NAMES, *named.values(), *settings.use, *settings.categorical])
+def stack_table(
+    table: Path | Table, settings: Predictors, named: Mapping[str, str], folder: Path | None = None
+) -> Stack:
+    """A table of background points as a stack. `named` holds the names of the occurrence file's columns."""
+    path = name_of(table)
+    frame = read_table(table, [*COORDINATE_NAMES, *named.values(), *settings.use, *settings.categorical])
     if frame.is_empty():
         raise InputError(f"{path}: has a header, but no rows")
     xy = coordinates(frame, path, named)
@@ -70,9 +74,9 @@ def stack_table(path: Path, settings: Predictors, named: Mapping[str, str], fold
     units = bioclim_units([bioclim_number(layer.name) for layer in layers], survey.low, survey.high, survey.whole)
     for layer, unit in zip(layers, units):
         layer.unit = "" if layer.categorical else unit
-    rows = np.arange(survey.size)
-    append_rows(folder, values=values[complete], xy=xy[complete], area=np.ones(len(rows)), cell=rows)
-    save(folder / "header.npz", Header([*layers, *axes], None, survey.size, notes))
+    rows, writer = np.arange(survey.size), StackWriter(folder)
+    writer.append(values=values[complete], xy=xy[complete], area=np.ones(len(rows)), cell=rows)
+    return writer.finish(Header([*layers, *axes], None, survey.size, notes))
 
 
 def layer_values(frame: pl.DataFrame, layers: Sequence[Layer], xy: np.ndarray, path: Path) -> np.ndarray:

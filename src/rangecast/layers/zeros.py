@@ -23,9 +23,8 @@ NEVER_FLAT = {"elevation", "elev", "altitude", "alt", "dem", "ph"}
 
 
 @contextmanager
-def open_without_zeros(sources: Sequence[Source], grid: Grid, scratch: Path) -> Iterator[list[Reader]]:
+def open_without_zeros(sources: Sequence[Source], grid: Grid, scratch: Path | None) -> Iterator[list[Reader]]:
     """As `open_readers`. Layers with such a sea are read from a copy without it, or resampling would blend it in."""
-    scratch.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=scratch) as folder:
         copies: dict[str, Source] = {}
         continuous = [source for source in sources if not source.categorical]

@@ -10,10 +10,10 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from rangecast.base.sphere import arc_km, chord_km, to_space
-from rangecast.base.storage import load, save
+from rangecast.layers.cache import StackWriter
 from rangecast.layers.grids import cell_size_km
-from rangecast.layers.stack import Header, Stack, append_rows
-from rangecast.projection.neighbours import NICHES, Niches
+from rangecast.layers.stack import Header, Stack
+from rangecast.projection.neighbours import Niches
 
 
 @dataclass
@@ -22,17 +22,19 @@ class Population:
     saved_km: np.ndarray  # dispersal not yet used, which lets steps shorter than a cell add up to one
 
 
-def write_following(today: Stack, climate: Stack, steps: int, dispersal_km: float, folder: Path) -> None:
-    """Write the scenario's stack with neighbours. `today` has them already; with no steps they stay as they are."""
-    own = len(climate.layers)
+def move_neighbours(
+    today: Stack, niches: Niches | None, climate: Stack, steps: int, dispersal_km: float, folder: Path | None = None
+) -> Stack:
+    """The scenario's stack with neighbours. `today` has them already; with no steps they stay as they are."""
+    own, writer = len(climate.layers), StackWriter(folder)
     present = np.empty((len(today.layers) - own, today.size), bool)
     for rows in today.chunks():
         present[:, rows] = today.read("values", rows)[:, own:].T
-    if steps:
-        _follow(present, load(today.folder / NICHES, Niches), today, climate, steps, dispersal_km / steps)
+    if niches and steps:
+        _follow(present, niches, today, climate, steps, dispersal_km / steps)
     for rows in today.chunks():
-        append_rows(folder, values=np.hstack([climate.read("values", rows), present[:, rows].T]))
-    save(folder / "header.npz", Header(today.layers, today.grid, today.size, climate.notes))
+        writer.append(values=np.hstack([climate.read("values", rows), present[:, rows].T]))
+    return writer.finish(Header(today.layers, today.grid, today.size, climate.notes))
 
 
 def _follow(present: np.ndarray, niches: Niches, today: Stack, climate: Stack, steps: int, step_km: float) -> None:

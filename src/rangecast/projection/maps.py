@@ -1,5 +1,6 @@
 """A scenario as files: one species' maps, and those across climate models and across species."""
 
+import logging
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -9,13 +10,18 @@ import numpy as np
 import rasterio
 
 from rangecast.base.pieces import side_by_side
+from rangecast.base.seeds import generator
+from rangecast.layers.grids import cell_size_km
 from rangecast.layers.stack import Stack
+from rangecast.models.contract import Model
 from rangecast.prediction.maps import write_raster
-from rangecast.projection.change import FUTURE, LEGEND, TODAY, is_among
+from rangecast.projection.change import FUTURE, LEGEND, TODAY, RangeChange, is_among
 from rangecast.projection.project import Projection
+from rangecast.projection.settings import ProjectionSettings
 from rangecast.ranges.maps import DOUBTFUL_BAND, doubtful_tags
 from rangecast.ranges.novelty import Novelty
 from rangecast.ranges.rasters import NO_DATA, at_rows, empty_strip, read_map, read_strip
+from rangecast.ranges.today import Range
 
 NO_COUNT = -32768
 
@@ -27,19 +33,37 @@ class ScenarioFiles:
     change: Path
     ranges: Path
 
-    def write(self, projection: Projection, novelty: Novelty, stack: Stack) -> None:
-        extrapolation = partial(projection.extrapolation, novelty)
-        write_raster(
-            self.extrapolation, stack, novelty.bands, extrapolation, apply=side_by_side, tags=novelty.layer_tags
+
+def project(
+    files: ScenarioFiles,
+    scenario: str,
+    model: Model,
+    novelty: Novelty,
+    today: Range,
+    suitability_today: Path,
+    stacks: tuple[Stack, Stack],
+    settings: ProjectionSettings,
+    seed: int,
+) -> RangeChange:
+    """Write one species' maps of a scenario. `stacks` are today's and the scenario's."""
+    stack, rng = stacks[0], generator(seed, model.species, "change")
+    if 0 < settings.dispersal_km < (cell_km := cell_size_km(stack.require_grid())):
+        logging.getLogger("rangecast").warning(
+            "`projection.dispersal_km` is less than a cell (%.0f km), so limited dispersal gains little or nothing.",
+            cell_km,
         )
-        write_raster(self.suitability, stack, projection.suitability_bands, projection.suitability, apply=side_by_side)
-        change = partial(projection.change, read_map(self.suitability, stack))
-        labels = {f"class_{code}": label for code, (label, _) in LEGEND.items()}
-        write_raster(self.change, stack, ["range change"], change, "uint8", NO_DATA, tags=labels)
-        with rasterio.open(self.change, "r+") as raster:
-            raster.write_colormap(1, {int(code): (*bytes.fromhex(rgb[1:]), 255) for code, (_, rgb) in LEGEND.items()})
-        kinds = [f"range (dispersal: {kind})" for kind in FUTURE]
-        write_raster(self.ranges, stack, kinds, projection.ranges, "uint8", NO_DATA)
+    projection = Projection(model, today, read_map(suitability_today, stack), stacks, settings, rng)
+    extrapolation = partial(projection.extrapolation, novelty)
+    write_raster(files.extrapolation, stack, novelty.bands, extrapolation, apply=side_by_side, tags=novelty.layer_tags)
+    write_raster(files.suitability, stack, projection.suitability_bands, projection.suitability, apply=side_by_side)
+    change = partial(projection.change, read_map(files.suitability, stack))
+    labels = {f"class_{code}": label for code, (label, _) in LEGEND.items()}
+    write_raster(files.change, stack, ["range change"], change, "uint8", NO_DATA, tags=labels)
+    with rasterio.open(files.change, "r+") as raster:
+        raster.write_colormap(1, {int(code): (*bytes.fromhex(rgb[1:]), 255) for code, (_, rgb) in LEGEND.items()})
+    kinds = [f"range (dispersal: {kind})" for kind in FUTURE]
+    write_raster(files.ranges, stack, kinds, projection.ranges, "uint8", NO_DATA)
+    return projection.result(scenario)
 
 
 def write_agreement(path: Path, suitability: Sequence[Path], ranges: Sequence[Path], stack: Stack) -> None:

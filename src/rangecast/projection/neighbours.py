@@ -4,6 +4,7 @@ A neighbour's range comes from a small model of its own records against random p
 take part, but those of the species that it `needs`. So a species' layers know nothing of the records that score it.
 """
 
+import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from graphlib import TopologicalSorter
@@ -14,10 +15,10 @@ import numpy as np
 from rangecast.base.errors import InputError
 from rangecast.base.names import species_key
 from rangecast.base.seeds import generator
-from rangecast.base.storage import save
 from rangecast.evaluation.metrics import max_sss_threshold
+from rangecast.layers.cache import StackWriter
 from rangecast.layers.encoding import Encoding, learn_encoding
-from rangecast.layers.stack import Header, Layer, Stack, append_rows
+from rangecast.layers.stack import Header, Layer, Stack
 from rangecast.projection.settings import NeighbourLayers
 from rangecast.records.presences import Presences
 from rangecast.sampling.draws import Reach, draw_cells
@@ -25,7 +26,7 @@ from rangecast.sampling.draws import Reach, draw_cells
 MIN_CELLS = 5
 BACKGROUND = 5000
 MAX_VALUES = 500_000_000  # neighbours times cells
-NICHES = "niches.npz"
+NICHES = "niches.npz"  # in the folder of the stack with neighbours
 
 
 @dataclass
@@ -48,10 +49,12 @@ class Niches:
         return score >= self.threshold[:, None]
 
 
-def write_neighbours(
-    records: Sequence[Presences], stack: Stack, settings: NeighbourLayers, seed: int, folder: Path
-) -> None:
-    """Write the stack again, with the neighbours' layers after its own."""
+def add_neighbours(
+    records: Sequence[Presences], stack: Stack, settings: NeighbourLayers, seed: int, folder: Path | None = None
+) -> tuple[Stack, Niches | None]:
+    """The stack with the neighbours' layers after its own, and the niches that drew them unless they are records."""
+    if len(records) == 1:
+        logging.getLogger("rangecast").warning("`cooccurrence` adds nothing: the records hold no other species.")
     chosen, needs = _choose(records, settings)
     names = [neighbour.species for neighbour in chosen]
     if len(chosen) * stack.size > MAX_VALUES:
@@ -59,21 +62,20 @@ def write_neighbours(
             f"cooccurrence.species: {len(chosen)} neighbours are too many for {stack.size:,} cells; "
             f"the limit here is {MAX_VALUES // stack.size}"
         )
-    folder.mkdir(parents=True)
-    present = np.zeros((len(chosen), stack.size), bool)
+    present, niches, writer = np.zeros((len(chosen), stack.size), bool), None, StackWriter(folder)
     if settings.layers == "records":
         for row, neighbour in zip(present, chosen):
             row[neighbour.places.site] = True
     else:
-        save(folder / NICHES, _map_ranges(chosen, needs, stack, settings.reach_km, seed, present))
+        niches = _map_ranges(chosen, needs, stack, settings.reach_km, seed, present)
     for rows in stack.chunks():
         copied = {name: stack.read(name, rows) for name in ("xy", "area", "cell")}
-        append_rows(folder, values=np.hstack([stack.read("values", rows), present[:, rows].T]), **copied)
+        writer.append(values=np.hstack([stack.read("values", rows), present[:, rows].T]), **copied)
     layers = [
         Layer(name, role="neighbour", given_to=[one for one in needs if name in needs[one]] if needs else None)
         for name in names
     ]
-    save(folder / "header.npz", Header([*stack.layers, *layers], stack.grid, stack.size, stack.notes))
+    return writer.finish(Header([*stack.layers, *layers], stack.grid, stack.size, stack.notes)), niches
 
 
 def _choose(records: Sequence[Presences], settings: NeighbourLayers) -> tuple[list[Presences], dict[str, list[str]]]:

@@ -22,8 +22,11 @@ def precheck(
     states = [(path, path.stat().st_size, path.stat().st_mtime_ns) for path in future + today]
     mark = PASSED / hashlib.sha256(repr((name, scenario, predictors, states, code)).encode()).hexdigest()
     if not mark.exists():
+        from rangecast.layers.sources import list_sources
         from rangecast.projection.scenario import check_scenario
 
-        check_scenario(name, scenario, future, predictors, today)
+        check_scenario(
+            name, scenario, list_sources(future, predictors.crs), predictors, list_sources(today, predictors.crs)
+        )
         PASSED.mkdir(parents=True, exist_ok=True)
         mark.touch()

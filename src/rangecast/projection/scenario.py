@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from rangecast.base.storage import save
 from rangecast.layers.align import common_grid, reading_notes
+from rangecast.layers.cache import StackWriter
 from rangecast.layers.names import find_layers
 from rangecast.layers.reading import open_readers, strips
 from rangecast.layers.settings import Predictors
-from rangecast.layers.sources import Source, list_sources, predictor_sources
-from rangecast.layers.stack import Header, Stack, append_rows
+from rangecast.layers.sources import Source, choose_sources
+from rangecast.layers.stack import Header, Stack
 from rangecast.layers.zeros import open_without_zeros
 from rangecast.projection.comparison import compare
 from rangecast.projection.matching import describe_matches, match_layers
@@ -19,11 +19,11 @@ from rangecast.projection.settings import Scenario
 
 
 def check_scenario(
-    name: str, scenario: Scenario, files: Sequence[Path], predictors: Predictors, today_files: Sequence[Path]
+    name: str, scenario: Scenario, offered: Sequence[Source], predictors: Predictors, offered_today: Sequence[Source]
 ) -> dict[str, Source]:
     """The source of each layer that changes. It needs no aligned layers, so it can run before any job."""
-    key, today = f"scenarios.{name}", predictor_sources(today_files, predictors)
-    matched = match_layers(today, list_sources(files, predictors.crs), scenario, key)
+    key, today = f"scenarios.{name}", choose_sources(offered_today, predictors)
+    matched = match_layers(today, offered, scenario, key)
     unchecked = find_layers(scenario.unchecked, [source.name for source in today], f"{key}.unchecked")
     grid = common_grid(today, predictors.grid)
     with open_readers([*(source for source in today if source.name in matched), *matched.values()], grid) as readers:
@@ -31,10 +31,10 @@ def check_scenario(
     return matched
 
 
-def align_scenario(matched: dict[str, Source], today: Stack, folder: Path) -> None:
-    """Write a stack of only `values`, row for row with today's, and NaN where the scenario has no data."""
+def align_scenario(matched: dict[str, Source], today: Stack, folder: Path | None = None) -> Stack:
+    """A stack of only `values`, row for row with today's, and NaN where the scenario has no data."""
     grid, names = today.require_grid(), [layer.name for layer in today.layers]
-    lacking = 0
+    lacking, writer = 0, StackWriter(folder)
     with open_without_zeros(list(matched.values()), grid, folder) as readers:
         for window in strips(grid, len(names)):
             rows = today.rows_between(window.row_off, window.row_off + window.height)
@@ -42,8 +42,8 @@ def align_scenario(matched: dict[str, Source], today: Stack, folder: Path) -> No
             for name, reader in zip(matched, readers) if len(cells) else ():
                 values[:, names.index(name)] = reader.read(window)[cells]
             lacking += int(np.isnan(values).any(axis=1).sum())
-            append_rows(folder, values=values)
+            writer.append(values=values)
     notes = describe_matches(names, matched) + reading_notes(readers)
     if lacking:
         notes.append(f"The scenario has no data for {lacking:,} of today's {today.size:,} cells.")
-    save(folder / "header.npz", Header(today.layers, grid, today.size, notes))
+    return writer.finish(Header(today.layers, grid, today.size, notes))

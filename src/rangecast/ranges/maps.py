@@ -8,27 +8,47 @@ from pathlib import Path
 
 import numpy as np
 
+from rangecast.base.seeds import generator
 from rangecast.layers.stack import Stack
+from rangecast.models.contract import Model
 from rangecast.prediction.maps import write_raster
-from rangecast.ranges.distribution import IN_RANGE
+from rangecast.ranges.distribution import IN_RANGE, fit_distribution
 from rangecast.ranges.novelty import Novelty
-from rangecast.ranges.rasters import NO_DATA, at_rows, empty_strip, read_strip
-from rangecast.ranges.today import RangeMapper
+from rangecast.ranges.rasters import NO_DATA, at_rows, empty_strip, read_map, read_strip
+from rangecast.ranges.today import Range, RangeMapper
+from rangecast.sampling.sample import Sample
 
 DOUBTFUL_BAND = "doubtful species"
 
 
 @dataclass
 class RangeFiles:
+    suitability: Path
     distribution: Path
     ranges: Path
     extrapolation: Path
 
-    def write(self, mapper: RangeMapper, novelty: Novelty, stack: Stack) -> None:
-        write_raster(self.distribution, stack, ["chance of being in today's range"], mapper.chance)
-        write_raster(self.ranges, stack, ["range", "suitable"], mapper.ranges, "uint8", NO_DATA)
-        extrapolation = partial(mapper.extrapolation, novelty)
-        write_raster(self.extrapolation, stack, novelty.bands, extrapolation, tags=novelty.layer_tags)
+
+def map_range(
+    files: RangeFiles,
+    model: Model,
+    sample: Sample,
+    stack: Stack,
+    recorded: np.ndarray | None,
+    rule: str | float,
+    reach_km: float | None,
+    scoring_area: str,
+    seed: int,
+) -> Range:
+    """Write the other files from the finished map of suitability. The arguments are those of `fit_distribution`."""
+    today, rng = read_map(files.suitability, stack), generator(seed, model.species, "range")
+    fitted, evidence = fit_distribution(model.fit, sample, stack, today, recorded, rule, reach_km, scoring_area, rng)
+    mapper, novelty = RangeMapper(model, stack, today, fitted, rng), Novelty.of(sample)
+    write_raster(files.distribution, stack, ["chance of being in today's range"], mapper.chance)
+    write_raster(files.ranges, stack, ["range", "suitable"], mapper.ranges, "uint8", NO_DATA)
+    extrapolation = partial(mapper.extrapolation, novelty)
+    write_raster(files.extrapolation, stack, novelty.bands, extrapolation, tags=novelty.layer_tags)
+    return mapper.result(evidence, sample.places.site[sample.presence])
 
 
 def write_richness(path: Path, distributions: Mapping[str, Path], doubtful: Collection[str], stack: Stack) -> None:

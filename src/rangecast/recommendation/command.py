@@ -37,7 +37,7 @@ def recommend(arguments: argparse.Namespace) -> None:
     if not (arguments.project / RECOMMENDER).exists():
         raise InputError(f"{arguments.project}: has no finished models yet; run `rangecast run {arguments.project}`")
     recommender = load(arguments.project / RECOMMENDER, Recommender)
-    stack = Stack(arguments.project / recommender.stack)
+    stack = CachedStack(arguments.project / recommender.stack)
     if stack.layers != recommender.layers:
         raise InputError(f"{arguments.project}: the layers have changed; run `rangecast run {arguments.project}`")
     if arguments.candidates:

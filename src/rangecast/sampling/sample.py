@@ -10,7 +10,8 @@ from rangecast.layers.stack import Layer, Places, Role, Stack
 from rangecast.records.presences import Presences
 from rangecast.sampling.background import Background, Source
 from rangecast.sampling.community import Community
-from rangecast.sampling.folds import Folds
+from rangecast.sampling.folds import Folds, make_folds
+from rangecast.sampling.settings import FoldSettings
 from rangecast.sampling.weights import record_weights
 
 
@@ -70,17 +71,17 @@ def extract(
     background: Background,
     stack: Stack,
     community: Community | None,
-    folds: Folds,
+    folds: FoldSettings,
+    seed: int,
     roles: Collection[Role],
     weight_records: bool = True,
 ) -> Sample:
-    if stack.grid:
-        places = stack.places(np.r_[presences.places.site, background.site])
-    else:  # records brought their own values; the target group's rows come last
-        parts = [presences.places, stack.places(background.site[background.site >= 0])]
-        if community:
-            parts.append(community.places[np.searchsorted(community.places.site, background.site[background.site < 0])])
-        places = Places.join(parts)
+    # Other species' records that brought their own values are not in the stack, and come last in the background.
+    in_stack = background.site >= 0
+    parts = [presences.places, stack.places(background.site[in_stack])]
+    if community:
+        parts.append(community.places[np.searchsorted(community.places.site, background.site[~in_stack])])
+    places = Places.join(parts)
     columns = [
         column for column, layer in enumerate(stack.layers) if layer.role in roles and layer.serves(presences.species)
     ]
@@ -93,7 +94,7 @@ def extract(
         count=np.r_[presences.count, np.zeros(len(background.site), int)],
         reachable=np.r_[everywhere, background.reachable],
         fits=np.r_[everywhere, background.fits],
-        folds=folds,
+        folds=make_folds(presences.species, presences.places, stack.grid is not None, folds, seed),
         background=background.kind,
         background_reason=background.reason,
         weight_records=weight_records,
