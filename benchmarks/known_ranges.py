@@ -60,6 +60,12 @@ class World:
         by_country = self.rng.lognormal(0, 1, capitals.n)[capitals.query(self.points)[1]]
         return by_country * (1 + 29 * np.exp(-((towns.query(self.points)[0] / 100) ** 2)))
 
+    def _patch(self, habitable: np.ndarray, start: int) -> np.ndarray:
+        mapped = np.zeros((self.grid.height, self.grid.width), bool)
+        mapped.flat[self.cell] = habitable
+        patch = ndimage.label(ndimage.binary_dilation(mapped), np.ones((3, 3)))[0].flat[self.cell]
+        return habitable & (patch == patch[start])
+
     def species(self) -> Species:
         while not (found := self._try_species()):
             pass
@@ -84,19 +90,23 @@ class World:
         if barrier:
             across = np.cross(self.points[home], rng.normal(size=3))
             habitable &= away @ across / np.linalg.norm(across) < rng.uniform(0.2, 0.8) * radius
-        mapped = np.zeros((self.grid.height, self.grid.width), bool)
-        mapped.flat[self.cell] = habitable
-        patch = ndimage.label(ndimage.binary_dilation(mapped), np.ones((3, 3)))[0].flat[self.cell]
-        inside = habitable & (patch == patch[home])
+        inside = self._patch(habitable, home)
         if inside.sum() < MIN_CELLS:
             return None
+        abroad = (remoteness < 1) & (distance > 2 * radius)
+        if rng.random() < 1 / 3 and abroad.any():
+            colony = self._draw(abroad * self.area, 1)[0]
+            inside |= self._patch(abroad & (np.linalg.norm(self.points - self.points[colony], axis=1) < radius), colony)
 
         count = int(np.exp(rng.uniform(np.log(30), np.log(1000))))
         odds = inside * self.area * self.effort * np.exp(-rng.uniform(0, 1.5) * remoteness)
         survey = np.linalg.norm(self.points - self.points[self._draw(inside * self.area, 1)], axis=1) < 150
         surveyed, astray = round(count * rng.choice([0, 0.5])), rng.binomial(count, rng.choice([0, 0.02, 0.04]))
+        sites = self._draw(odds, count)
+        beside = np.add.outer(sites, [-1, 1]).clip(0, len(odds) - 1).ravel()
         records = [
-            self._draw(odds, count),
+            sites,
+            beside[inside[beside] & (rng.random() < 1 / 3)],
             self._draw(inside * survey * self.area, surveyed),
             self._draw((distance < 2 * radius) * ~inside * self.area * self.effort, astray),
         ]

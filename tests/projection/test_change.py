@@ -6,7 +6,7 @@ import rasterio
 from pyproj import Geod
 
 from rangecast.layers.stack import Layer
-from rangecast.projection.change import FUTURE, TODAY, Change, classify
+from rangecast.projection.change import FUTURE, TODAY, Change, Journeys, classify
 from rangecast.projection.doubts import doubts_about
 from rangecast.projection.maps import write_agreement, write_richness_change
 from rangecast.projection.project import clamped
@@ -39,7 +39,7 @@ def test_a_range_moves_as_its_niche_says(tmp_path):
     for band, north in zip(read(tmp_path / "ranges.tif"), (54, 52, 50)):
         np.testing.assert_array_equal(band == 1, (LON < 10) & (LAT > 44) & (north > LAT))
     # The eastern land begins 80 km away, across a strait.
-    assert set(species.map("change")[:, 22]) == {Change.UNSUITABLE, Change.OUT_OF_REACH, Change.STILL_EMPTY}
+    assert set(species.map("change")[:, 22]) == {Change.UNSUITABLE, Change.OUT_OF_REACH}
 
     row = change.row()
     assert row["shift_km"] == pytest.approx(4 * 111.2, rel=0.02)
@@ -77,10 +77,20 @@ def test_full_dispersal_ends_at_the_reach_and_without_one_crosses_the_sea(tmp_pa
     np.testing.assert_array_equal(free.map("ranges") == 1, free.map("future") >= 0.5)
 
 
-def test_empty_habitat_is_gained_only_if_it_becomes_much_better():
-    today, future = np.array([0.1, 0.3, 0.3, 0.3]), np.array([0.25, 0.5, 0.6, 0.1])
-    expected = [Change.OUT_OF_REACH, Change.STILL_EMPTY, Change.OUT_OF_REACH, Change.UNSUITABLE]
-    assert classify(np.zeros(4, bool), today, future, 0.2).tolist() == expected
+def test_a_cell_is_gained_if_its_density_grows_as_much_as_its_journey_needs():
+    today, future = -np.expm1(-np.array([[0.2, 3, 3, 0.2, 3, 3], [0.3, 3.1, 3.1, 0.3, 0.1, 9]]))
+    journeys = Journeys(np.arange(6) < 1, np.arange(6) < 5, np.array([1.1, 1.01, 1.1, 1.9, 1, 1]))
+    expected = ["GAINED_NEAR", "GAINED_FAR", "STILL_EMPTY", "STILL_EMPTY", "UNSUITABLE", "OUT_OF_REACH"]
+    assert [Change(code).name for code in classify(np.zeros(6, bool), today, future, 0.2, journeys)] == expected
+
+
+def test_a_slight_warming_gains_empty_habitat_near_the_range_and_not_far_from_it(tmp_path):
+    species = KnownSpecies(tmp_path, scattered((LON > 11) & (LON < 15) & (np.abs(LAT - 45) < 5), 300), threshold=0.5)
+    species.project(0.2)
+    row = np.abs(LAT[:, 0] - 49.1).argmin()  # improves by a quarter, which is enough for 250 km
+    beyond = species.map("change")[row, np.flatnonzero(species.inside[row]).max() + 1 :]
+    runs = beyond[np.r_[True, np.diff(beyond) != 0]].tolist()
+    assert runs == [Change.GAINED_NEAR, Change.GAINED_FAR, Change.STILL_EMPTY, Change.OUT_OF_REACH]
 
 
 def test_cells_without_scenario_data_are_not_lost(tmp_path):

@@ -47,6 +47,20 @@ def test_stray_records_add_little(tmp_path):
     assert dirty.range.km2 == pytest.approx(clean.range.km2, rel=0.25)
 
 
+def test_a_distant_population_leaves_the_range_at_home_as_it_is(tmp_path):
+    niche = np.abs(LAT - 45) < 2
+    warmth, home, away = 17.5 + (WARMTH - 17.5) * 2.5, scattered(niche & (LON < 6), 120), niche & (LON > 44)
+    alone = KnownSpecies(tmp_path / "alone", home, warmth)
+    both = KnownSpecies(tmp_path / "both", home | scattered(away, 120, seed=1), warmth)
+    assert both.inside[LON < 10].sum() == pytest.approx(alone.inside.sum(), rel=0.1)
+
+
+def test_a_model_that_rates_most_records_alike_has_no_empty_redrawing(tmp_path):
+    plateau = np.where(WEST, 17.5 + (WARMTH - 17.5) / 10, np.where(LON < 10, 35, np.nan)).astype("float32")
+    row = KnownSpecies(tmp_path, scattered(WEST, 400), plateau).range.row()
+    assert 0.5 * row["range_km2"] < row["range_low_km2"] < row["range_km2"]
+
+
 def test_a_missed_population_and_a_weak_model_are_doubted(tmp_path):
     south = scattered((np.abs(LON - 30) < 1) & (np.abs(LAT - 20) < 0.5), 8)
     species = KnownSpecies(tmp_path, scattered(WEST) | south, threshold=0.5)

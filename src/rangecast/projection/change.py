@@ -7,10 +7,8 @@ from typing import Any
 import numpy as np
 
 from rangecast.base.sphere import EARTH_RADIUS_KM
+from rangecast.models.ensemble import log_intensity_of
 from rangecast.ranges.intervals import Estimate
-
-# Suitable land that is empty today is empty for another reason than climate, unless a scenario improves it this much.
-MUCH_BETTER = 2
 
 
 class Change(IntEnum):
@@ -29,8 +27,8 @@ LEGEND = {
     Change.KEPT: ("kept", "#f0e442"),
     Change.GAINED_NEAR: ("gained within the dispersal distance", "#0072b2"),
     Change.GAINED_FAR: ("gained beyond it", "#56b4e9"),
-    Change.OUT_OF_REACH: ("newly suitable, but out of reach", "#909090"),
-    Change.STILL_EMPTY: ("suitable but empty today, and little changed", "#c8c8c8"),
+    Change.OUT_OF_REACH: ("suitable, but out of reach", "#909090"),
+    Change.STILL_EMPTY: ("suitable, but too little improved", "#c8c8c8"),
 }
 TODAY = [Change.LOST, Change.KEPT]
 # The future range under each kind of dispersal.
@@ -46,17 +44,27 @@ def is_among(codes: np.ndarray, changes: list[Change]) -> np.ndarray:
     return (codes >= int(changes[0])) & (codes <= int(changes[-1]))
 
 
-def classify(in_range: np.ndarray, today: np.ndarray, future: np.ndarray, threshold: float | np.ndarray) -> np.ndarray:
-    """A `Change` from the two suitabilities, with all new habitat `OUT_OF_REACH` until `disperse` brings it in."""
+@dataclass
+class Journeys:
+    """What it takes for the species to gain each of some cells."""
+
+    limited: np.ndarray  # whether limited dispersal reaches the cell,
+    full: np.ndarray  # and whether full dispersal does
+    growth_needed: np.ndarray  # the factor by which the scenario must raise the expected density there
+
+
+def classify(
+    in_range: np.ndarray, today: np.ndarray, future: np.ndarray, threshold: float | np.ndarray, journeys: Journeys
+) -> np.ndarray:
+    """A `Change` from the two suitabilities.
+
+    Land that is empty today stays so unless the scenario gives a reason, so a slight change of climate gains little.
+    """
     suitable = future >= threshold
-    new = (today < threshold) | (future >= MUCH_BETTER * today)
-    outside = np.where(new, Change.OUT_OF_REACH, Change.STILL_EMPTY) * suitable
+    improved = log_intensity_of(future) - log_intensity_of(today) > np.log(journeys.growth_needed)
+    gained = np.where(journeys.limited, Change.GAINED_NEAR, Change.GAINED_FAR)
+    outside = np.where(journeys.full, np.where(improved, gained, Change.STILL_EMPTY), Change.OUT_OF_REACH) * suitable
     return np.where(in_range, Change.LOST + (suitable | (future >= today)), outside).astype(np.uint8)
-
-
-def disperse(codes: np.ndarray, limited: np.ndarray, full: np.ndarray) -> np.ndarray:
-    reached = np.select([limited, full], [Change.GAINED_NEAR, Change.GAINED_FAR], Change.OUT_OF_REACH)
-    return np.where(codes == Change.OUT_OF_REACH, reached, codes).astype(np.uint8)
 
 
 def add_up(codes: np.ndarray, area: np.ndarray, points: np.ndarray) -> np.ndarray:
@@ -94,7 +102,8 @@ class RangeChange:
                 figures |= estimate(km2(changes[1:])).columns(f"gained{kind}", "km2")
             figures |= estimate(km2(changes)).columns(f"future{kind}", "km2")
             ratio = estimate(km2(changes) / np.where(today[:, 0] > 0, today[:, 0], np.nan))
-            figures |= (ratio if spreads else ratio.at_most(1)).as_percent_change().columns(f"change{kind}", "percent")
+            percent = (ratio if spreads else ratio.at_most(1)).as_percent_change()
+            figures |= percent.columns(f"change{kind}", "percent", least=-100)
             shifts = np.array([*map(_shift, today[:, 1:], self.sums[:, changes, 1:].sum(axis=1))])
             figures |= estimate(shifts[:, 0]).columns(f"shift{kind}", "km")
             figures[f"shift{kind}_bearing"] = np.round(shifts[0, 1]) % 360
@@ -103,13 +112,14 @@ class RangeChange:
             figures[f"{name}_percent"] = round(100 * self.novel_km2[changes].sum() / whole, 1) if whole else np.nan
         figures["unknown_km2"] = float(f"{self.unknown_km2:.3g}")
         known = not np.isnan(self.threshold)
+        empty = "no range where the scenario has data" if self.unknown_km2 else "no range today"
         return {
             "species": self.species,
             "scenario": self.scenario,
             **{name: float(value) if known else np.nan for name, value in figures.items()},
             "threshold": self.threshold,
             "threshold_rule": self.rule,
-            "status": "no threshold" if not known else "ok" if today[0, 0] else "no range where the scenario has data",
+            "status": "no threshold" if not known else "ok" if today[0, 0] else empty,
         }
 
 

@@ -7,6 +7,7 @@ from scipy.spatial import KDTree
 from rangecast.base.sphere import arc_km, to_space
 from rangecast.layers.grids import cell_geometry, cell_size_km
 from rangecast.layers.stack import STRIP, Stack
+from rangecast.projection.change import Journeys
 from rangecast.ranges.mesh import lay_mesh
 from rangecast.ranges.rasters import empty_strip
 from rangecast.sampling.draws import Reach
@@ -27,14 +28,15 @@ class Dispersal:
             slack_km = (mesh.squares.side - 1) * np.sqrt(2) * cell_size_km(stack.require_grid())
             self._path_km = np.append(path_km - slack_km, np.inf)
 
-    def reaches(self, cells: np.ndarray, xy: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Whether limited dispersal, and whether full dispersal, reaches each of these cells outside the range."""
+    def journeys(self, cells: np.ndarray, xy: np.ndarray, wanted: np.ndarray | bool = True) -> Journeys:
+        """To those cells that are `wanted`. The growth needed rises with distance, to twofold at the furthest."""
         if not len(self._edges):
-            return np.zeros(len(cells), bool), np.zeros(len(cells), bool)
-        km = self._path_km[self._squares.position_of(cells)]
+            return Journeys(np.zeros(len(cells), bool), np.zeros(len(cells), bool), np.ones(len(cells)))
+        km = np.where(wanted, self._path_km[self._squares.position_of(cells)], np.inf)
         near = np.isfinite(km)
         km[near] = np.maximum(km[near], arc_km(self._tree.query(to_space(xy[near]))[0]))
-        return km <= self._limited_km, km <= self._full_km
+        full = wanted & (km <= self._full_km)
+        return Journeys(km <= self._limited_km, full, 1 + np.where(near, km, 0) / self._full_km)
 
 
 def _edges(stack: Stack, in_range: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ from rangecast.base.sphere import to_space
 from rangecast.layers.stack import Stack, columns_of
 from rangecast.models.contract import Model
 from rangecast.prediction.maps import suitability, suitability_bands
-from rangecast.projection.change import FUTURE, TODAY, Change, RangeChange, add_up, classify, disperse, is_among
+from rangecast.projection.change import FUTURE, TODAY, Change, RangeChange, add_up, classify, is_among
 from rangecast.projection.dispersal import Dispersal
 from rangecast.projection.settings import ProjectionSettings
 from rangecast.ranges.distribution import IN_RANGE
@@ -54,15 +54,13 @@ class Projection:
         """`suitability_then` reads the finished map of the method above."""
         distribution, in_range, future = self._range.distribution, self._codes[rows] == 1, suitability_then(rows)
         cells, xy, area = (self._today.read(name, rows) for name in ("cell", "xy", "area"))
-        codes = classify(in_range, self._suitability_today(rows), future, distribution.threshold)
         # A redrawn range may gain any cell within reach that is nearly habitat.
         habitat = distribution.habitat(future, distribution.threshold, soft=True)
-        hopeful = np.flatnonzero(habitat > CellSample.NEGLIGIBLE)
-        limited, full = np.zeros((2, len(cells)), bool)
-        limited[hopeful], full[hopeful] = self._dispersal.reaches(cells[hopeful], xy[hopeful])
-        codes, unknown = disperse(codes, limited, full), np.isnan(future)
+        journeys, unknown = self._dispersal.journeys(cells, xy, habitat > CellSample.NEGLIGIBLE), np.isnan(future)
+        codes = classify(in_range, self._suitability_today(rows), future, distribution.threshold, journeys)
         codes[unknown] = NO_DATA
-        self._cells.offer(rows, np.where(unknown, 0, np.maximum(self._chance_today(rows, True), habitat * full)), area)
+        chance = np.maximum(self._chance_today(rows, True), habitat * journeys.full)
+        self._cells.offer(rows, np.where(unknown, 0, chance), area)
 
         counted = is_among(codes, TODAY + FUTURE["full"])
         self._sums += add_up(codes[counted], area[counted], to_space(xy[counted]))
@@ -80,8 +78,9 @@ class Projection:
         cells, xy = (self._today.take(name, rows) for name in ("cell", "xy"))
         now, then = (stack.take("values", rows)[:, self._columns] for stack in (self._today, self._future))
         today, future = (drawn.suitability(self._model.fit, values) for values in (now, self._bounded(then, now)))
-        codes = classify(distribution.redrawn(today, cells), today, future, drawn.threshold[:, None])
-        redrawn = add_up(disperse(codes, *self._dispersal.reaches(cells, xy)), self._cells.km2, to_space(xy))
+        journeys = self._dispersal.journeys(cells, xy)
+        codes = classify(distribution.redrawn(today, cells), today, future, drawn.threshold[:, None], journeys)
+        redrawn = add_up(codes, self._cells.km2, to_space(xy))
         # Today's redrawn areas are known already, so this sample of cells need only give the shares that change.
         known_km2 = self._range.redrawn_km2 * (1 - self._unknown_km2 / (self._range.km2 or 1))
         sampled_km2 = redrawn[:, TODAY, 0].sum(axis=1)

@@ -15,6 +15,7 @@ from rangecast.ranges.rasters import MapValues
 from rangecast.ranges.threshold import automatic_threshold, chosen_threshold, poorest_level
 from rangecast.sampling.draws import Reach
 from rangecast.sampling.sample import Sample
+from rangecast.sampling.weights import weighted_quantile
 
 IN_RANGE = 0.5
 # Around the automatic threshold, the odds of habitat change by a factor of e over this much log-intensity.
@@ -23,6 +24,7 @@ REDRAWINGS = 200
 # Standard deviations for what resampling cannot show: of the threshold's log-intensity, and of the logarithm of the
 # distance that records vouch for. They were set on simulated species, whose true areas are known.
 THRESHOLD_ERROR, DISTANCE_ERROR = 0.5, 0.5
+MOST_OMITTED = 0.25
 
 
 @dataclass
@@ -90,10 +92,10 @@ def _redraw(evidence: Evidence, threshold: float, rng: np.random.Generator) -> R
     """A threshold keeps its distance from the poorest records, as its member rates a resample of them."""
     runs, members, records = evidence.variant_links.shape
     run, member = np.divmod(np.arange(REDRAWINGS) % (runs * members), members)
-    levels = [
-        poorest_level(link, evidence.weights * rng.standard_exponential(records))
-        for link in evidence.variant_links[run, member]
-    ]
-    margin = log_intensity_of(np.asarray(threshold)) - poorest_level(evidence.link, evidence.weights)
-    thresholds = cloglog(rng.normal(levels + margin, THRESHOLD_ERROR))
+    links = evidence.variant_links[run, member]
+    levels = np.array([poorest_level(link, evidence.weights * rng.standard_exponential(records)) for link in links])
+    levels += log_intensity_of(np.asarray(threshold)) - poorest_level(evidence.link, evidence.weights)
+    # A model may rate most records nearly alike. The error must not lift the threshold above them all.
+    headroom = np.array([weighted_quantile(link, evidence.weights, MOST_OMITTED) for link in links]) - levels
+    thresholds = cloglog(levels + np.minimum(rng.normal(0, THRESHOLD_ERROR, REDRAWINGS), headroom.clip(min=0)))
     return Redrawings(run, member, thresholds, rng.lognormal(0, DISTANCE_ERROR, REDRAWINGS))

@@ -19,7 +19,7 @@ LOG_ODDS_AT_A_RECORD = 3
 # A record this isolated starts with half of those odds.
 LONELY = 3
 # The log-odds fall by 1 over so many of the records' typical gaps, divided by the resistance.
-GAPS = 8
+GAPS = 7
 # Resistance is 1 / (suitability + this), so the worst land resists about ten times as much as the best.
 PERMEABILITY = 0.1
 # Resistance also grows by this power of the number of other species' places that are nearer than the nearest record.
@@ -46,7 +46,7 @@ def trace_geography(mesh: Mesh, evidence: Evidence, cells: np.ndarray, recorded:
     resistance = 1 / (cloglog(log_intensity_of(mesh.mean) + evidence.shift) + PERMEABILITY)
     if recorded is not None and len(recorded) >= EFFORT_NEIGHBOURS:
         resistance *= np.exp(EFFORT_POWER * _log_excess_effort(mesh.points, evidence, to_space(recorded)))
-    resistance /= GAPS * (evidence.weights @ evidence.gap_km)
+    resistance /= GAPS * evidence.typical_gap_km
     starts, doubt = mesh.squares.position_of(cells), np.logaddexp(0, evidence.isolation - LONELY)
     subsets = [np.ones(len(cells), bool), *~evidence.held_out]
     costs = [np.append(mesh.least_cost(starts[seen], doubt[seen], resistance), np.inf) for seen in subsets]

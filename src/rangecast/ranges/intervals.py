@@ -63,10 +63,16 @@ class Estimate:
         """Of a ratio."""
         return Estimate(*(100 * (ratio - 1) for ratio in (self.value, self.low, self.high)))
 
-    def columns(self, name: str, unit: str) -> dict[str, float]:
-        """The three figures, rounded to a power of ten that is at most a twentieth of the interval."""
-        step = max((self.high - self.low) / 20, abs(self.value) / 100)
-        step = step if step > 0 else abs(self.value) / 100
-        digits = -int(np.floor(np.log10(step))) if step > 0 else 0
+    def columns(self, name: str, unit: str, least: float = 0) -> dict[str, float]:
+        """The three figures, rounded to a power of ten that is at most a twentieth of the interval.
+
+        None is rounded down to the `least` that it can be, which would turn a small range into an extinction.
+        """
+        step = np.fmax((self.high - self.low) / 20, abs(self.value) / 100)
+
+        def rounded(figure: float) -> float:
+            size = min(step, figure - least)
+            return round(float(figure), -int(np.floor(np.log10(size))) if size > 0 else 0) + 0.0
+
         figures = {"": self.value, "_low": self.low, "_high": self.high}
-        return {f"{name}{end}_{unit}": round(float(figure), digits) + 0.0 for end, figure in figures.items()}
+        return {f"{name}{end}_{unit}": rounded(figure) for end, figure in figures.items()}

@@ -14,6 +14,7 @@ from rangecast.sampling.weights import weighted_quantile
 POOREST = np.linspace(0, 0.15, 61)[1::2]
 # Records that fill few districts show only a part of the niche. Those of an evenly recorded range fill about 28.
 UNSEEN_NICHE, EVEN_DISTRICTS = 13, 28
+MOST_UNSEEN = 2
 
 
 def automatic_threshold(evidence: Evidence) -> float:
@@ -21,7 +22,7 @@ def automatic_threshold(evidence: Evidence) -> float:
     tested = np.isfinite(evidence.held_out_link)
     flattery = (evidence.link - evidence.held_out_link)[tested].clip(-3, 3)
     overfitting = np.average(flattery, weights=evidence.weights[tested])
-    unseen = UNSEEN_NICHE * (1 / evidence.districts - 1 / EVEN_DISTRICTS)
+    unseen = min(UNSEEN_NICHE * (1 / evidence.districts - 1 / EVEN_DISTRICTS), MOST_UNSEEN)
     return float(cloglog(poorest_level(evidence.link, evidence.weights) - overfitting - unseen))
 
 

@@ -82,15 +82,18 @@ class RangeMapper:
         values = self._stack.take("values", rows)[:, self._columns]
         suitability = distribution.redrawings.suitability(self._model.fit, values)
         held_out = cloglog(evidence.held_out_link[np.isfinite(evidence.held_out_link)])
+        redrawn_km2 = distribution.redrawn(suitability, self._stack.take("cell", rows)) @ self._cells.km2
+        # A model that rates all land alike draws the same range every time, which is no sign that it is right.
+        unmoved = np.isclose(*np.quantile(redrawn_km2, [0.025, 0.975]))
         return Range(
             self._model.species,
             distribution,
             self._km2,
-            distribution.redrawn(suitability, self._stack.take("cell", rows)) @ self._cells.km2,
+            np.where(unmoved, np.nan, redrawn_km2),
             self._novel_km2,
             float(inside.mean()),
             float(np.mean(held_out < distribution.threshold)),
-            *missed_population(evidence.xy, inside, POPULATION_GAPS * (evidence.weights @ evidence.gap_km)),
+            *missed_population(evidence.xy, inside, POPULATION_GAPS * evidence.typical_gap_km),
         )
 
 

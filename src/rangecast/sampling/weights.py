@@ -28,7 +28,7 @@ def record_weights(xy: np.ndarray, geographic: bool) -> np.ndarray:
 
 def local_density(xy: np.ndarray, geographic: bool) -> tuple[np.ndarray, float]:
     """The smoothed count of records around each, itself included, and its geometric mean over the recorded land."""
-    centres, square, records = _gather(to_space(xy) if geographic else xy)
+    centres, square, records = gather_in_squares(to_space(xy) if geographic else xy)
     squared_distance = cdist(centres, centres, "sqeuclidean").astype(np.float32)
     # The radius and the density depend on each other, since a crowd of records must not shrink the radius.
     land = records / records.sum()
@@ -54,7 +54,7 @@ def weighted_quantile(values: np.ndarray, weights: np.ndarray, shares: float | n
     return np.asarray(np.interp(shares * weights.sum(), middles, values[order]))
 
 
-def _gather(points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def gather_in_squares(points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The points in few enough small squares: each square's mean point, each point's square, and the counts."""
     points = points - points.min(axis=0)
     side = points.max() / 400 or 1
