@@ -1,4 +1,4 @@
-"""MaxEnt as R maxnet 0.1.4 defines it: a lasso-penalised, log-linear point process."""
+"""MaxEnt with the features and penalties of R maxnet 0.1.4: a lasso-penalised, log-linear point process."""
 
 from dataclasses import dataclass
 from typing import Literal

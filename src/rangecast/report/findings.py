@@ -20,6 +20,7 @@ from rangecast.records.rules import RULES
 from rangecast.report.exhibits import Picture
 from rangecast.report.species_maps import REPEATS
 from rangecast.sampling.background import NO_RECORDED_PLACES
+from rangecast.sampling.community import MIN_SPECIES
 
 Row = dict[str, Any]
 MOSTLY_DROPPED = 0.5  # of a species' records, repeats aside
@@ -82,6 +83,10 @@ class Findings:
     def used_other_species(self) -> bool:
         """Whether recorded places were a part of any species' default background."""
         return any(NO_RECORDED_PLACES not in row["background_reason"] for row in self.fitted)
+
+    @property
+    def has_target_group(self) -> bool:
+        return (self.cleaning["kept"].cast(pl.Int64) > 0).sum() >= MIN_SPECIES
 
     def has_picture(self, name: str) -> bool:
         return any(name in species.pictures for species in self.species)
