@@ -42,6 +42,11 @@ def test_a_cut_file_is_refused(tmp_path):
     [
         ({"format": 99, "content": None}, "newer Rangecast"),
         ({"format": 1, "content": {"type": "base.storage.Path", "fields": {}}}, "unknown kind"),
+        ({"format": 3, "content": {"type": "layers.stack.Layer", "fields": {"name": "a"}}}, "unknown kind"),
+        (
+            {"format": 2, "content": {"type": "projection.change.RangeChange", "fields": {"area": []}}},
+            "outdated RangeChange; run its project again",
+        ),
     ],
 )
 def test_foreign_content_is_refused(tmp_path, outline, cause):

@@ -1,13 +1,11 @@
 """Dataclasses stored as data: one `.npz` of arrays and a JSON outline, never pickle.
 
-Fields may hold arrays, numbers, text, None, lists, dicts with text keys and other Rangecast dataclasses.
-A stored object names its class by module, so moving or renaming one changes the format.
+Fields may hold arrays, numbers, text, None, lists, dicts with text keys and the dataclasses in `tags.py`.
+Changing a stored class's fields needs a new format, and a step in `migrations.py`.
 """
 
 import dataclasses
 import json
-from functools import cache
-from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar
 from zipfile import BadZipFile
@@ -15,10 +13,10 @@ from zipfile import BadZipFile
 import numpy as np
 
 from rangecast.base.errors import InputError
+from rangecast.base.migrations import migrate
+from rangecast.base.tags import TAGS, class_of, tag_of
 
 FORMAT_VERSION = 3
-# Classes that format 1 names by another module.
-MOVED = {"models.encoding.Encoding": "layers.encoding.Encoding"}
 # A member of a zip file costs far more to open than a small array does to read, so small arrays share one.
 SMALL_BYTES = 2**18
 T = TypeVar("T")
@@ -40,9 +38,8 @@ def save(path: Path, stored: object) -> None:
             name, _ = arrays.setdefault(str(id(value)), (f"array{len(arrays)}", value))
             return {"array": name}
         if dataclasses.is_dataclass(value):
-            kind = f"{type(value).__module__.removeprefix('rangecast.')}.{type(value).__name__}"
             return {
-                "type": kind,
+                "type": tag_of(type(value)),
                 "fields": {f.name: outline(getattr(value, f.name)) for f in dataclasses.fields(value)},
             }
         if isinstance(value, dict):
@@ -78,9 +75,13 @@ def load(path: Path, expected: type[T]) -> T:
             case {"mapping": mapping}:
                 return {key: rebuild(item) for key, item in mapping.items()}
             case {"type": kind, "fields": fields}:
-                if (cls := _dataclass(MOVED.get(kind, kind))) is None:
-                    raise InputError(f"{path}: holds an unknown kind of object, {kind}")
-                return cls(**_migrated(kind, {key: rebuild(item) for key, item in fields.items()}))
+                tag, fields = migrate(header["format"], kind, {key: rebuild(item) for key, item in fields.items()})
+                if tag not in TAGS:
+                    raise InputError(f"{path}: holds an unknown kind of object, {kind}; run its project again")
+                try:
+                    return class_of(tag)(**fields)
+                except TypeError as error:
+                    raise InputError(f"{path}: holds an outdated {tag}; run its project again") from error
             case list():
                 return [rebuild(item) for item in node]
         return node
@@ -89,16 +90,3 @@ def load(path: Path, expected: type[T]) -> T:
     if not isinstance(stored, expected):
         raise InputError(f"{path}: holds a {type(stored).__name__}, not a {expected.__name__}")
     return stored
-
-
-def _migrated(kind: str, fields: dict[str, Any]) -> dict[str, Any]:
-    if kind == "models.ensemble.Blend" and "alone" not in fields:  # formats 1 and 2 know only the blend's own scale
-        return fields | {"alone": np.r_[fields["weights"], fields["offset"]][None]}
-    return fields
-
-
-@cache
-def _dataclass(kind: str) -> type | None:
-    module, _, name = kind.rpartition(".")
-    cls = getattr(import_module(f"rangecast.{module}"), name, None)
-    return cls if isinstance(cls, type) and dataclasses.is_dataclass(cls) else None
