@@ -1,9 +1,11 @@
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 from sklearn.linear_model import LogisticRegression
+from sklearn.tree import ExtraTreeRegressor
 
 from rangecast.kernels.bumps import gaussian_term, sum_bumps
 from rangecast.kernels.ridge import fit_ridge
@@ -47,7 +49,34 @@ def test_both_walks_of_the_stored_trees_agree_and_find_the_edge(forest):
     assert many[values[:, 0] > 0.7].mean() > 0.8 > 0.2 > many[values[:, 0] < 0].mean()
 
 
-def test_damaged_trees_are_refused(forest):
+def test_stored_trees_vote_as_scikit_learns_did(monkeypatch):
+    grown, fit = [], ExtraTreeRegressor.fit
+
+    def keep(learner, *data, **options):
+        grown.append(deepcopy(fit(learner, *data, **options)))
+        return learner
+
+    monkeypatch.setattr(ExtraTreeRegressor, "fit", keep)
+    rng = np.random.default_rng(0)
+    values, new = rng.normal(size=(2, 500, 2)).astype("f4")
+    presence = values[:, 0] > rng.normal(size=500)
+    forest = trees.grow(values, presence, np.ones(500), [Layer("a"), Layer("b")], trees.Settings(trees=5), rng)
+    votes = [tree.predict(forest.encoding(new)) for tree in grown]
+    np.testing.assert_allclose(forest.predict(new), np.mean(votes, axis=0), atol=1e-7)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda forest: {"column": forest.column + 50},
+        lambda forest: {"right": np.where(forest.right < 0, -1, forest.right + 1000)},
+        lambda forest: {"right": forest.right.clip(max=0)},
+        lambda forest: {"sizes": np.r_[forest.sizes, 0]},
+        lambda forest: {"number": forest.number[:-1]},
+    ],
+    ids=["column", "child outside", "loop", "empty tree", "cut"],
+)
+def test_damaged_trees_are_refused(forest, damage):
     forest, values = forest
     with pytest.raises(ValueError, match="damaged"):
-        replace(forest, column=forest.column + 50).predict(values)
+        replace(forest, **damage(forest)).predict(values)

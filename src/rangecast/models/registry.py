@@ -24,7 +24,9 @@ MODELS = {
     "community": Traits(joint=True, network=True, roles=("environment", "coordinate")),
     "transfer": Traits(network=True, pretrained=True, roles=("environment", "coordinate")),
     "gp": Traits(joint=True, roles=("environment", "coordinate")),
-    "trees": Traits(libraries=("sklearn.tree",), roles=("environment", "neighbour", "coordinate")),
+    "trees": Traits(
+        libraries=("sklearn.tree", "rangecast.models.tree_walk"), roles=("environment", "neighbour", "coordinate")
+    ),
 }
 DEFAULT_MODELS = ["community", "gp", "maxent", "trees"]
 DEFAULT_WITH_NEIGHBOURS = ["dnn", "maxent", "trees"]

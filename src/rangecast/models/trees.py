@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from pydantic import Field
@@ -18,7 +17,7 @@ MAX_PRESENCES, MIN_BACKGROUND = 1500, 60
 BACKGROUND_PER_PRESENCE = 3
 # With a choice of fewer columns, splits would be all but blind.
 MIN_TRIED = 3
-# So few are walked in NumPy before scikit-learn would have loaded.
+# So few are walked in NumPy before Numba would have loaded.
 FEW_ROWS = 32
 # No vote is quite certain, which keeps its log-odds finite.
 DOUBT = 0.01
@@ -50,10 +49,9 @@ class Forest:
         x = _inputs(self.encoding, self.coordinates, values)
         if len(x) <= FEW_ROWS:
             return self.number[self._leaves(x)].mean(axis=1, dtype=float)
-        total = np.zeros(len(x))
-        for tree, votes in self._trees:
-            total += votes.take(tree.apply(x))
-        return total / len(self.sizes)
+        from rangecast.models.tree_walk import sum_votes
+
+        return sum_votes(x, *self._nodes, self.number) / len(self.sizes)
 
     def log_intensity(self, values: np.ndarray) -> np.ndarray:
         vote = self.predict(values)
@@ -68,26 +66,15 @@ class Forest:
         return nodes
 
     @cached_property
-    def _trees(self) -> list[tuple[Any, np.ndarray]]:
-        """Stored models are plain arrays; scikit-learn's own trees walk many rows far faster than NumPy."""
-        from sklearn.tree._tree import NODE_DTYPE, Tree
-
-        width, trees = len(self.encoding.source) + len(self.coordinates), []
-        for rows in np.split(np.arange(len(self.right)), np.cumsum(self.sizes)[:-1]):
-            own, right, column = np.arange(len(rows)), self.right[rows], self.column[rows]
-            split = right >= 0
-            # The walk checks no bounds itself.
-            if not np.all(((own < right) & (right < len(rows)) & (column >= 0) & (column < width))[split]):
-                raise ValueError("the stored trees are damaged")
-            nodes = np.zeros(len(rows), NODE_DTYPE)
-            nodes["left_child"], nodes["right_child"] = np.where(split, own + 1, -1), right
-            nodes["feature"], nodes["threshold"] = column, self.number[rows]
-            tree = Tree(width, np.ones(1, np.intp), 1)
-            tree.__setstate__(
-                {"max_depth": len(rows), "node_count": len(rows), "nodes": nodes, "values": np.zeros((len(rows), 1, 1))}
-            )
-            trees.append((tree, self.number[rows].astype(float)))
-        return trees
+    def _nodes(self) -> list[np.ndarray]:
+        """The roots, right children and columns as `sum_votes` takes them: checked, and counted through the forest."""
+        roots, split = np.cumsum(self.sizes) - self.sizes, self.right >= 0
+        right, ends = self.right + roots.repeat(self.sizes), (roots + self.sizes).repeat(self.sizes)
+        width = len(self.encoding.source) + len(self.coordinates)
+        sound = (np.arange(len(right)) < right) & (right < ends) & (self.column >= 0) & (self.column < width)
+        if not (self.sizes.all() and len(self.number) == len(right) and sound[split].all()):
+            raise ValueError("the stored trees are damaged")
+        return [array.astype(np.uint32) for array in (roots, right * split, self.column * split)]
 
 
 def fit(sample: Sample, settings: Settings, rng: np.random.Generator) -> Fit:
