@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-__all__ = ["MaxEnt", "NeuralNetwork", "Trees"]
+__all__ = ["Ensemble", "MaxEnt", "NeuralNetwork", "Trees"]
 
 
 def __getattr__(name: str) -> type:

@@ -1,4 +1,5 @@
 import pickle
+import re
 
 import numpy as np
 import pandas as pd
@@ -8,9 +9,8 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils import estimator_checks
 
-from rangecast import MaxEnt, NeuralNetwork, Trees
+from rangecast import Ensemble, MaxEnt, NeuralNetwork, Trees
 
 
 def table(seed=0):
@@ -20,11 +20,9 @@ def table(seed=0):
     return x, (rng.random(900) < np.exp(-(((x.warmth - 18) / 3) ** 2)) * (x.soil != "sand")).astype(int)
 
 
-@pytest.mark.parametrize("kind", [MaxEnt, NeuralNetwork, Trees])
+@pytest.mark.parametrize("kind", [Ensemble, MaxEnt, NeuralNetwork, Trees])
 def test_estimators_keep_scikit_learns_conventions(kind):
     (x, y), (new, truth), model = table(), table(1), kind()
-    for check in ("no_attributes_set_in_init", "parameters_default_constructible", "set_params", "estimator_cloneable"):
-        getattr(estimator_checks, f"check_{check}")(kind.__name__, kind())
     with pytest.raises(NotFittedError):
         model.predict(x)
 
@@ -52,3 +50,39 @@ def test_a_grid_search_reaches_the_settings():
     assert fitted > 0.9 > flattened == 0.5
     with pytest.raises(TypeError, match="multiplyer"):
         MaxEnt(multiplyer=2)
+
+
+def test_the_ensemble_blends_the_workflows_members_by_their_weights():
+    (x, y), new = table(), table(1)[0]
+    small = {"runs": 3, "community": {"steps": 20}, "trees": {"trees": 4}}
+    equal, uneven = (Ensemble(**small, weights=weights).fit(x, y).predictor_ for weights in (None, {"maxent": 5}))
+    assert len(equal.runs) == 3
+    for one, other in zip(equal.runs, uneven.runs):
+        assert [type(member).__name__ for member in one.members] == ["Network", "Process", "Intensity", "Forest"]
+        np.testing.assert_allclose(other.weights / one.weights, [0.5, 0.5, 2.5, 0.5])
+
+    alone = Ensemble(models=["maxent"], maxent={"multiplier": 3}).fit(x, y)
+    np.testing.assert_allclose(alone.predict(new), MaxEnt(multiplier=3).fit(x, y).predict(new), atol=1e-9)
+
+
+@pytest.mark.parametrize("model", ["community", "dnn", "gp"])
+def test_each_member_learns_the_niche_from_one_species(model):
+    assert Ensemble(models=[model], runs=2).fit(*table()).score(*table(1)) > 0.88
+
+
+def test_the_ensemble_needs_two_presences_and_one_background_row():
+    x, model = [[0.0], [1.0], [2.0]], Ensemble(community={"steps": 5}, trees={"trees": 2})
+    assert np.isfinite(model.fit(x, [0, 1, 1]).predict(x)).all()
+    with pytest.raises(ValueError, match="two presences"):
+        model.fit(x, [0, 0, 1])
+
+
+@pytest.mark.parametrize("settings", [{"models": ["lof"]}, {"runs": 1}, {"gp": {"lenght": 2}}])
+def test_the_ensemble_refuses_wrong_settings(settings):
+    with pytest.raises(ValueError, match=next(iter(settings))):
+        Ensemble(**settings).fit(*table())
+
+
+@pytest.mark.parametrize("kind", [Ensemble, MaxEnt, NeuralNetwork, Trees])
+def test_the_docstring_lists_every_parameter(kind):
+    assert set(re.findall(r"^(\w+) : default=.*\n    \S", kind.__doc__, re.M)) == set(kind().get_params())

@@ -68,7 +68,6 @@ def class_of(tag: str) -> type:
     return getattr(import_module(f"rangecast.{module}"), name)
 
 
-@cache
 def tag_of(cls: type) -> str:
     place = f"{cls.__module__}.{cls.__qualname__}".removeprefix("rangecast.")
     for tag, listed in TAGS.items():

@@ -51,7 +51,8 @@ class Forest:
             return self.number[self._leaves(x)].mean(axis=1, dtype=float)
         from rangecast.models.tree_walk import sum_votes
 
-        return sum_votes(x, *self._nodes, self.number) / len(self.sizes)
+        roots, right, column = self._nodes
+        return sum_votes(x, roots, right, column, self.number) / len(self.sizes)
 
     def log_intensity(self, values: np.ndarray) -> np.ndarray:
         vote = self.predict(values)
