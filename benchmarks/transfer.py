@@ -17,7 +17,7 @@ from rangecast.layers.cache import CachedStack
 from rangecast.models import ensemble, transfer
 from rangecast.models.registry import module_of
 from rangecast.models.training import Member, assemble, train
-from rangecast.sampling.background import Source
+from rangecast.sampling.background import PointKind
 from rangecast.sampling.community import Community
 
 BINS = [(10, 20), (21, 50), (51, 200), (201, 100_000)]
@@ -25,7 +25,7 @@ BINS = [(10, 20), (21, 50), (51, 200), (201, 100_000)]
 
 def held_out_auc(members, sample):
     predicted = held_out_predictions(assemble(members, sample, ensemble.Settings()).fit, sample)
-    return auc(list(contests(predicted, sample, sample.source == Source.NEARBY).values()), len(sample.source))
+    return auc(list(contests(predicted, sample, sample.source == PointKind.NEARBY).values()), len(sample.source))
 
 
 def contenders(sample, records, community, gp):

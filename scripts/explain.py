@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-import polars as pl
-
 from rangecast.base.storage import load, save
 from rangecast.base.tables import write_table
 from rangecast.explanation.explain import explain
@@ -16,5 +14,4 @@ def main(model: Path, sample: Path, explanation: Path, importance: Path, curves:
     explained = explain(load(model, Model), load(sample, Sample), seed)
     save(explanation, explained)
     write_table(curves, tabulate_responses(explained.layers, explained.responses))
-    table = pl.DataFrame({"layer": [layer.name for layer in explained.layers], "mean_abs_shap": explained.importance})
-    write_table(importance, table.sort("mean_abs_shap", descending=True, maintain_order=True))
+    write_table(importance, explained.tabulate_importance())

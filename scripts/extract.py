@@ -8,6 +8,7 @@ from rangecast.layers.stack import Role
 from rangecast.records.presences import Presences
 from rangecast.sampling.background import Background
 from rangecast.sampling.community import Community
+from rangecast.sampling.folds import make_folds
 from rangecast.sampling.sample import extract
 from rangecast.sampling.settings import FoldSettings
 
@@ -23,6 +24,7 @@ def main(
     weight_records: bool,
     community: Path | None = None,
 ) -> None:
-    present, drawn = load(presences, Presences), load(background, Background)
+    present, drawn, layers = load(presences, Presences), load(background, Background), CachedStack(stack)
     others = load(community, Community) if community and (drawn.site < 0).any() else None
-    save(sample, extract(present, drawn, CachedStack(stack), others, folds, seed, roles, weight_records))
+    own_folds = make_folds(present.species, present.places, layers.grid is not None, folds, seed)
+    save(sample, extract(present, drawn, layers, others, own_folds, roles, weight_records))

@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
-from rangecast.projection.change import FUTURE, TODAY
-from rangecast.report import scenario_maps
-from rangecast.report.species_maps import places_by_fate
-from rangecast.report.style import save_figure
+from rangecast.base.tables import read_result
+from rangecast.report.species_figures import (
+    scenario_figures,
+)
+from rangecast.report.style import save_figures
 
 
 def main(
@@ -17,13 +18,5 @@ def main(
     agreements: list[Path],
     figures: Path,
 ) -> None:
-    view = scenario_maps.range_view(changes, TODAY + FUTURE["full"], places_by_fate(records)[0])
-    figures.mkdir()
-    maps = {"Today": today} | {path.stem: path for path in suitability}
-    save_figure(scenario_maps.side_by_side(maps, view), figures / "side_by_side.png")
-    for path, change, extrapolation in zip(suitability, changes, extrapolations):
-        name = path.stem
-        save_figure(scenario_maps.range_change(name, path, change, view), figures / f"change_{name}.png")
-        save_figure(scenario_maps.novelty(name, extrapolation, view), figures / f"extrapolation_{name}.png")
-    for path in agreements:
-        save_figure(scenario_maps.agreement(path.stem, path, view), figures / f"spread_{path.stem}.png")
+    maps = {path.stem: (path, *others) for path, *others in zip(suitability, changes, extrapolations)}
+    save_figures(scenario_figures(today, maps, agreements, read_result(records)), figures)

@@ -2,15 +2,13 @@
 
 from pathlib import Path
 
-import polars as pl
-
 from rangecast.base.storage import load
 from rangecast.base.tables import write_table
 from rangecast.evaluation.scores import Evaluation
 from rangecast.records.roster import read_roster
 from rangecast.report.score_plots import comparison_by_records
 from rangecast.report.style import save_figure
-from rangecast.report.summary import comparable, compare_models, summarise
+from rangecast.report.summary import comparable, compare_models, rounded, summarise
 
 
 def main(
@@ -25,5 +23,5 @@ def main(
     table = summarise(read_roster(species), (load(path, Evaluation) for path in evaluations), models, failed)
     classes = compare_models(table)
     for path, frame in ((summary, table), (comparison, classes)):
-        write_table(path, frame.with_columns(pl.col(pl.Float64).round_sig_figs(6)))
+        write_table(path, rounded(frame))
     save_figure(comparison_by_records(comparable(table), classes), figure)

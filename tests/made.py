@@ -7,6 +7,7 @@ from rangecast.layers.cache import CachedStack
 from rangecast.layers.stack import Grid, Header, Layer
 from rangecast.records.presences import Presences
 from rangecast.sampling.background import draw_background
+from rangecast.sampling.folds import make_folds
 from rangecast.sampling.sample import extract
 from rangecast.sampling.settings import FoldSettings, PseudoAbsences
 
@@ -33,7 +34,8 @@ def globe(folder, cell=2.0, land=lambda lon, lat: np.ones(lon.shape, bool)):
 def sample_of(stack, sites, species="Fictus primus", kind="auto", count=1500, buffer_km=1500, **folds):
     presences = Presences(species, "", stack.places(np.sort(sites)), np.ones(len(sites), int))
     background = draw_background(presences, stack, None, kind, PseudoAbsences(count=count, buffer_km=buffer_km), 0)
-    return extract(presences, background, stack, None, FoldSettings(**folds), 0, ["environment"])
+    own_folds = make_folds(species, presences.places, True, FoldSettings(**folds), 0)
+    return extract(presences, background, stack, None, own_folds, ["environment"])
 
 
 def drawn_by(stack, weight, count, seed=0):

@@ -31,7 +31,9 @@ def evaluation_of(species, presences=30, **auc_by_model):
     """The last model is the final one."""
     thresholds, roc = {"max_sss": 0.4, "p10": 0.2}, np.array([[0, 0], [0.2, 0.8], [1, 1]])
     scores = {model: Scores(dict.fromkeys(METRICS, auc), thresholds, roc) for model, auc in auc_by_model.items()}
-    return Evaluation(species, list(scores)[-1], scores, presences, presences, "blocks", 250, "random", "a reason", [])
+    return Evaluation(
+        species, list(scores)[-1], scores, presences, presences, "blocks", 250, "random", "a reason", 0.4, []
+    )
 
 
 def made_results(results, auc_by_species, provenance=None):

@@ -4,8 +4,8 @@ import numpy as np
 import rasterio
 
 from rangecast.layers.align import align
-from rangecast.layers.cache import CachedStack
 from rangecast.layers.settings import Predictors
+from rangecast.layers.sources import list_sources
 
 DEGREES = rasterio.Affine(1, 0, 0, 0, -1, 10)
 
@@ -30,8 +30,8 @@ def read(path):
 
 
 def stack_of(folder, files, **settings):
-    align(files, Predictors(rasters=list(map(str, files)), **settings), folder / "stack")
-    return CachedStack(folder / "stack")
+    predictors = Predictors(rasters=list(map(str, files)), **settings)
+    return align(list_sources(files, predictors.crs), predictors, folder / "stack")
 
 
 def layer(stack, name):

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rangecast.base.pieces import side_by_side, slices
+from rangecast.base.pieces import parallel_map, slices
 
 
 @given(st.integers(0, 50), st.integers(1, 20), st.integers(0, 50))
@@ -15,7 +15,7 @@ def test_slices_cover_each_row_once(stop, size, start):
 def test_threads_keep_the_order_and_stay_a_few_pieces_ahead(three_threads):
     taken = []
     pieces = (taken.append(number) or number for number in range(100))
-    for number, square in enumerate(side_by_side(lambda piece: piece**2, pieces)):
+    for number, square in enumerate(parallel_map(lambda piece: piece**2, pieces)):
         assert square == number**2
         assert len(taken) <= number + 4
     assert len(taken) == 100
@@ -23,4 +23,4 @@ def test_threads_keep_the_order_and_stay_a_few_pieces_ahead(three_threads):
 
 def test_a_fault_in_a_thread_reaches_the_caller(three_threads):
     with pytest.raises(ZeroDivisionError):
-        list(side_by_side(lambda piece: 1 / piece, [2, 1, 0]))
+        list(parallel_map(lambda piece: 1 / piece, [2, 1, 0]))

@@ -12,7 +12,7 @@ from rangecast.models import community as network
 from rangecast.models import dnn, ensemble, gp, maxent, transfer, trees
 from rangecast.models.contract import Fit, Model
 from rangecast.models.training import assemble, train, train_jointly
-from rangecast.sampling.background import Source
+from rangecast.sampling.background import PointKind
 from rangecast.sampling.community import gather
 from rangecast.sampling.settings import FoldSettings
 from tests.made import anywhere, globe
@@ -50,7 +50,7 @@ def fitted(stack, records):
 
 
 def held_out_auc(fit, sample):
-    found = contests(held_out_predictions(fit, sample), sample, sample.source == Source.NEARBY)
+    found = contests(held_out_predictions(fit, sample), sample, sample.source == PointKind.NEARBY)
     return auc(list(found.values()), len(sample.source))
 
 

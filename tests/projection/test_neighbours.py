@@ -4,11 +4,10 @@ import pytest
 from benchmarks import consumer_and_host
 from rangecast.evaluation.evaluate import evaluate
 from rangecast.evaluation.settings import EvaluationSettings
-from rangecast.layers.cache import CachedStack
 from rangecast.models import ensemble, maxent
 from rangecast.models.training import assemble, train
-from rangecast.projection.following import write_following
-from rangecast.projection.neighbours import write_neighbours
+from rangecast.projection.following import move_neighbours
+from rangecast.projection.neighbours import add_neighbours
 from rangecast.projection.settings import Cooccurrence
 from rangecast.records.presences import Presences
 from rangecast.sampling.background import draw_background
@@ -28,28 +27,25 @@ def recorded(world, name, weight, seed):
     return Presences(name, "", world.places(np.sort(drawn_by(world, weight, 150, seed))), np.ones(150, int))
 
 
-def with_neighbours(folder, world, records, **settings):
-    write_neighbours(records, world, Cooccurrence(**settings), 0, folder)
-    return CachedStack(folder)
+def with_neighbours(world, records, **settings):
+    return add_neighbours(records, world, Cooccurrence(**settings), 0)
 
 
 @pytest.mark.parametrize("settings", [{}, {"layers": "records"}, {"needs": {"C": ["B", "A"], "B": "A", "D": "C"}}])
-def test_a_species_records_take_no_part_in_its_layers(tmp_path, world, settings):
+def test_a_species_records_take_no_part_in_its_layers(world, settings):
     others = [recorded(world, name, temperate, seed) for seed, name in enumerate("ABD")]
     given = []
     for weight in (temperate, anywhere):
-        stack = with_neighbours(
-            tmp_path / weight.__name__, world, [*others, recorded(world, "C", weight, 9)], **settings
-        )
+        stack, _ = with_neighbours(world, [*others, recorded(world, "C", weight, 9)], **settings)
         given.append(stack.mapped("values")[:, [layer.serves("C") for layer in stack.layers]])
     assert given[0].shape[1] == (5 if "needs" in settings else 6) and given[0][:, 3:].any(axis=0).all()
     np.testing.assert_array_equal(*given)
 
 
 @pytest.mark.parametrize("layers", ["ranges", "records"])
-def test_random_species_score_at_chance_with_neighbours(tmp_path, world, layers):
+def test_random_species_score_at_chance_with_neighbours(world, layers):
     records = [recorded(world, f"S{seed}", anywhere, seed) for seed in range(5)]
-    stack, scores = with_neighbours(tmp_path / "stack", world, records, layers=layers), []
+    stack, scores = with_neighbours(world, records, layers=layers)[0], []
     for own in records:
         background = draw_background(own, world, None, "random", PseudoAbsences(count=1000, buffer_km=3000), 0)
         folds = make_folds(own.species, own.places, True, FoldSettings(), 0)
@@ -61,22 +57,21 @@ def test_random_species_score_at_chance_with_neighbours(tmp_path, world, layers)
 
 
 @pytest.mark.parametrize("steps", [0, 1, 7])
-def test_an_unchanged_climate_feeds_back_the_layers_trained_on(tmp_path, world, steps):
+def test_an_unchanged_climate_feeds_back_the_layers_trained_on(world, steps):
     records = [recorded(world, name, temperate, seed) for seed, name in enumerate("ABC")]
-    today = with_neighbours(tmp_path / "today", world, records, needs={"C": "B", "B": "A"})
-    write_following(today, world, steps, 5000, tmp_path / "future")
-    np.testing.assert_array_equal(CachedStack(tmp_path / "future").mapped("values"), today.mapped("values"))
+    today, niches = with_neighbours(world, records, needs={"C": "B", "B": "A"})
+    np.testing.assert_array_equal(
+        move_neighbours(today, niches, world, steps, 5000).mapped("values"), today.mapped("values")
+    )
 
 
 def test_steps_shorter_than_a_cell_add_up(tmp_path, world):
-    today = with_neighbours(tmp_path / "today", world, [recorded(world, "A", temperate, 0)], reach_km=3000)
+    today, niches = with_neighbours(world, [recorded(world, "A", temperate, 0)], reach_km=3000)
     warmer = globe(tmp_path / "warmer", cell=3)
     (world.mapped("values") + np.float32([6, 0, 0])).tofile(warmer.folder / "values")
-    write_following(today, warmer, 10, 750, tmp_path / "future")
+    future = move_neighbours(today, niches, warmer, 10, 750)
     latitude = world.mapped("xy")[:, 1]
-    before, after = (
-        latitude[one.mapped("values")[:, 3] == 1].max() for one in (today, CachedStack(tmp_path / "future"))
-    )
+    before, after = (latitude[one.mapped("values")[:, 3] == 1].max() for one in (today, future))
     assert after - before == 6  # two cells of 334 km, although the niche moves four
 
 

@@ -6,6 +6,7 @@ from rangecast.config import load_config
 from rangecast.layers.cache import CachedStack
 from rangecast.layers.names import bioclim_number
 from rangecast.layers.settings import Predictors
+from rangecast.layers.sources import list_sources
 from rangecast.projection.scenario import align_scenario, check_scenario
 from rangecast.projection.settings import Scenario, check_projection
 from tests.rasters import stack_of, write
@@ -15,7 +16,9 @@ WARMTH = np.linspace(-5, 25, 60, dtype="float32").reshape(6, 10)
 
 def check(today, files, categorical=(), **scenario):
     predictors = Predictors(rasters=["any"], categorical=list(categorical))
-    return check_scenario("warm", Scenario(rasters=["any"], **scenario), files, predictors, today)
+    return check_scenario(
+        "warm", Scenario(rasters=["any"], **scenario), list_sources(files, None), predictors, list_sources(today, None)
+    )
 
 
 def files_named(folder, names):

@@ -35,5 +35,5 @@ def test_a_climate_that_only_far_land_has_is_novel(tmp_path):
     stack = globe(tmp_path)
     sample = sample_of(stack, drawn_by(stack, temperate, 60), buffer_km=300)
     places = np.float32([[10, 0, 1], [28, 0, 1]])
-    assert sample.places.values[sample.fits, 0].max() > 28
+    assert sample.places.values[sample.in_training, 0].max() > 28
     assert Novelty.is_novel(Novelty.of(sample)(places)).tolist() == [False, True]

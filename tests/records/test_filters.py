@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from rangecast.base.errors import InputError
 from rangecast.records.centroids import at_centroid
-from rangecast.records.fates import read_fates, write_fates
+from rangecast.records.fates import fates_of
 from rangecast.records.kept import read_presences
 from rangecast.records.outliers import at_home, far_outliers
 from rangecast.records.rules import KEPT
@@ -96,17 +96,30 @@ def test_thinning_keeps_each_cell_s_count_and_every_record_s_fate(cleaned, world
     (presences,) = read_presences(tmp_path / "kept.parquet", world, NAME)
     assert presences.places.xy.tolist() == [[12.5, 52.5], [11.5, 51.5], [10.5, 50.5]]
     assert presences.count.tolist() == [1, 1, 3]
-    write_fates(tmp_path / "fates.npz", result.fates)
-    assert read_fates(tmp_path / "fates.npz", "Fictus_primus").filter(rule="off_layers").rows() == [
-        (-30, 50, "off_layers")
-    ]
+    assert fates_of(result.fates.lazy(), NAME).filter(rule="off_layers").select("x", "y").rows() == [(-30, 50)]
+
+
+def test_each_record_keeps_its_id_year_and_count_in_any_order_of_the_files_rows(cleaned):
+    header, first = "gbifID,species,x,y,eventDate,individualCount\n", "species,x,y\nA b,12.5,50.5\n"
+    rows = ["7,A b,10.4,50.4,3/5/1988,2", "8,A b,10.4,50.4,,", "x9,A b,11.5,50.5,2001-02-03,0", "10,A b,10.4,50.4,,"]
+    fates, again = (cleaned(first, header + "\n".join(order)).fates for order in (rows, rows[::-1]))
+    assert fates.equals(again)
+    found = {id: rest for id, *rest in fates.select("id", "x", "year", "individuals", "file").rows()}
+    assert found == {
+        None: [12.5, None, None, 1],
+        "7": [10.4, 1988, 2, 2],
+        "8": [10.4, None, None, 2],
+        "x9": [11.5, 2001, 0, 2],
+        "10": [10.4, None, None, 2],
+    }
+    assert fates.filter(rule="absence")["id"].to_list() == ["x9"]
 
 
 @given(st.lists(st.tuples(st.integers(0, 30), st.integers(0, 3)), min_size=1))
 def test_thinning_agrees_with_counting_by_hand(points):
     xy = np.array(points) / 10
     sites, fate = xy[:, 0].astype(int), np.full(len(xy), KEPT, np.uint8)
-    order = cell_order(xy, sites, fate, 4)
+    order = cell_order(xy, sites, fate, 4, np.zeros(len(xy), np.uint32))
     counts = thin(xy[order], sites[order], fate, unique=True)
     expected = [sum(x // 10 == site for x, _ in set(points)) for site in sorted(set(sites))]
     assert counts.tolist() == expected

@@ -10,12 +10,10 @@ import pytest
 from rangecast.base.errors import InputError
 from rangecast.demo.files import demo_world
 from rangecast.demo.records import simulate_records
-from rangecast.layers.align import align
-from rangecast.layers.cache import CachedStack
-from rangecast.layers.settings import Predictors
 from rangecast.records.roster import modelled_folders
 from rangecast.records.rules import FATE
 from tests.made import globe
+from tests.rasters import stack_of
 
 META = """<archive xmlns="http://rs.tdwg.org/dwc/text/">
 <core fieldsTerminatedBy="\\t" fieldsEnclosedBy="" ignoreHeaderLines="0" rowType="http://rs.tdwg.org/dwc/terms/Occurrence">
@@ -119,8 +117,7 @@ def test_the_records_target_succeeds_with_no_species_left(run_workflow, tmp_path
 @pytest.fixture(scope="module")
 def earth(shared_data, tmp_path_factory):
     folder = tmp_path_factory.mktemp("earth") / "stack"
-    align([shared_data / "worldclim14_10m" / "current" / "bio1.tif"], Predictors(rasters=["bio1.tif"]), folder)
-    return CachedStack(folder)
+    return stack_of(folder, [shared_data / "worldclim14_10m" / "current" / "bio1.tif"])
 
 
 @pytest.mark.parametrize(

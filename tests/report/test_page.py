@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 from rangecast.demo.study import write_study
-from rangecast.records.provenance import Provenance, Source
+from rangecast.records.provenance import Provenance, RecordFile
 from tests.pages import CHROMIUM, FIGURES, in_browser, made_results
 
 needs_browser = pytest.mark.skipif(not CHROMIUM, reason="chromium is not on PATH")
@@ -62,7 +62,7 @@ def test_a_reader_sorts_searches_and_opens_species_whose_names_hold_markup(tmp_p
 
 
 def test_the_methods_give_what_was_read_and_scored(tmp_path):
-    source = Source("0001.zip", "GBIF archive", 80, "10.15468/dl.abc123", ["A <museum> (2020)"])
+    source = RecordFile("0001.zip", "GBIF archive", 80, "10.15468/dl.abc123", ["A <museum> (2020)"])
     provenance = Provenance([source], {"captive": "no column for it"}, ["A note."])
     page = made_results(tmp_path / "results", {"Aus": 0.6, "Bus": 0.9}, provenance)()
     methods = text_of(page, "paragraph")

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from rangecast.sampling.background import Source
+from rangecast.sampling.background import PointKind
 from rangecast.sampling.contrast import Run
 from rangecast.sampling.effort import measure_crowding
 from tests.made import anywhere, globe
@@ -40,7 +40,7 @@ def test_the_target_group_is_used_where_many_species_show_a_shared_bias(stack, s
     run = Run(community, 0, np.random.default_rng(0))
     joint_share = run.contrast(0).weights[run.pool < len(run.seen.places)].sum()
     assert joint_share == pytest.approx(
-        np.mean(sample.source[sample.fits & ~sample.presence] >= Source.TARGET_GROUP), abs=0.1
+        np.mean(sample.source[sample.in_training & ~sample.presence] >= PointKind.TARGET_GROUP), abs=0.1
     )
 
 

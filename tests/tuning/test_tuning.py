@@ -46,7 +46,7 @@ def test_choosing_settings_finds_no_skill_where_there_is_none(made):
 def test_outer_scores_are_those_of_an_ordinary_fit(made):
     community, (sample, *_) = made
     predicted = held_out_predictions(maxent.fit(sample, maxent.Settings(), None), sample)
-    ordinary = contests(predicted, sample, sample.fits & sample.reachable).values()
+    ordinary = contests(predicted, sample, sample.in_training & sample.reachable).values()
     trial = run_trial("maxent", maxent.Settings(), [sample], community, 2, 0)
     assert trial.outer[sample.species] == pytest.approx([auc([one], len(sample.source)) for one in ordinary])
 

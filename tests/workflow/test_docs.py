@@ -1,8 +1,10 @@
 import re
-import shutil
+import runpy
 
+import nbformat
 import pytest
 import yaml
+from nbclient import NotebookClient
 
 from rangecast.base.home import WORKFLOW
 from rangecast.config import load_config
@@ -31,12 +33,24 @@ def test_config_examples_are_valid(page):
         assert load_config(inputs | yaml.safe_load(block))
 
 
-def test_the_tutorials_python_runs(demo_project, tmp_path, monkeypatch):
-    folder = "results/species/Fictus_aridus"
-    shutil.copytree(demo_project / folder, tmp_path / "demo" / folder)
+def test_the_python_examples_run(demo_project, tmp_path, monkeypatch):
+    (tmp_path / "demo").symlink_to(demo_project)
     monkeypatch.chdir(tmp_path)
-    pipeline, stored = {}, {}
-    for block, names in zip(blocks(WORKFLOW / "docs" / "tutorial.md", "python"), (pipeline, stored), strict=True):
+    fitted, opened, pipeline = {}, {}, {}
+    for block, names in zip(blocks(WORKFLOW / "docs" / "python.md", "python"), (fitted, opened, pipeline), strict=True):
         exec(block, names)
+    assert fitted["scores"].auc.item() > 0.7 and fitted["chance"].max() > 0.9
+    assert opened["suitability"].item() > 0.5
     assert pipeline["auc"] > 0.8
-    assert stored["suitability"] > 0.5
+
+
+def test_the_notebook_runs(tmp_path):
+    notebook = nbformat.read(WORKFLOW / "docs" / "example.ipynb", 4)
+    NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
+    shown = [kind for cell in notebook.cells for output in cell.get("outputs", []) for kind in output.get("data", {})]
+    assert (shown.count("image/png"), shown.count("text/html")) == (4, 3)
+
+
+def test_the_reference_is_up_to_date():
+    written = runpy.run_path(str(WORKFLOW / "docs" / "reference.py"))["reference"]()
+    assert (WORKFLOW / "docs" / "reference.md").read_text() == written, "run `python docs/reference.py`"

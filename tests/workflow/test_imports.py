@@ -9,7 +9,7 @@ from rangecast.base.home import PACKAGE
 FLOW = [
     *("base", "retrieve", "demo", "layers", "records", "sampling", "networks", "kernels", "pointprocess", "models"),
     *("evaluation", "explanation", "prediction", "tuning", "recommendation", "ranges", "projection", "indicators"),
-    *("report", "estimators", "config", "running", "cli"),
+    *("report", "estimators", "config", "api", "running", "cli"),
 ]
 
 

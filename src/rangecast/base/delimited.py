@@ -16,7 +16,7 @@ import pyarrow.csv
 
 from rangecast.base.errors import InputError
 from rangecast.base.header import HEAD_ROWS, Row, column_names, find_header, matches, usual_width
-from rangecast.base.pieces import side_by_side, slices
+from rangecast.base.pieces import parallel_map, slices
 
 SEPARATORS = "\t;,| "  # in order of preference: a comma may also be a decimal mark
 BLOCK_BYTES = 2**22
@@ -101,7 +101,7 @@ def _read_plain(stream: IO[bytes], layout: Layout, wanted: Sequence[int]) -> Ite
         return block, None
 
     lines = len([stream.readline() for _ in range(layout.skipped_lines)])
-    for block, rows in side_by_side(parse, _blocks(stream)):
+    for block, rows in parallel_map(parse, _blocks(stream)):
         if rows is None:
             yield from _read_checked(io.BytesIO(block), replace(layout, skipped_lines=0), wanted, lines)
         else:

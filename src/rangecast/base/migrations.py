@@ -13,25 +13,34 @@ def migrate(version: int, kind: str, fields: Fields) -> tuple[str, Fields]:
         # These formats name a class by its module and name. The names became the tags.
         kind = kind.rpartition(".")[2]
     for step in (_from_format_1, _from_format_2)[version - 1 :]:
-        fields = fields | step(kind, fields)
+        fields = step(kind, fields)
     return kind, fields
 
 
 def _from_format_1(tag: str, fields: Fields) -> Fields:
     if tag == "Explanation":
-        return {"responses": {layer.name: curve for layer, curve in zip(fields["layers"], fields["responses"])}}
-    return {}
+        names = [layer.name for layer in fields["layers"]]
+        return fields | {"responses": dict(zip(names, fields["responses"]))}
+    return fields
 
 
 def _from_format_2(tag: str, fields: Fields) -> Fields:
     match tag:
         case "Blend":  # only the blend's own scale is known, so it counts as its only member
-            return {"alone": np.r_[fields["weights"], fields["offset"]][None]}
+            return fields | {"alone": np.r_[fields["weights"], fields["offset"]][None]}
+        case "Background":
+            return _renamed(fields, "fits", "in_training")
         case "Sample":
-            return {"weight_records": False}
+            return _renamed(fields, "fits", "in_training") | {"weight_records": False}
+        case "Evaluation":
+            return fields | {"background_recorded": np.nan}
         case "Community":
-            return {"weight_records": False, "modelled": list(fields["folds"])}
+            return fields | {"weight_records": False, "modelled": list(fields["folds"])}
         case "Response":  # no band was measured
             unknown = np.full(len(fields["at"]), np.nan)
-            return {"low": unknown, "high": unknown, "members": {}}
-    return {}
+            return fields | {"low": unknown, "high": unknown, "members": {}}
+    return fields
+
+
+def _renamed(fields: Fields, old: str, new: str) -> Fields:
+    return {new if name == old else name: value for name, value in fields.items()}

@@ -17,10 +17,11 @@ def slices(stop: int, size: int, start: int = 0) -> Iterator[slice]:
 
 def use_threads(count: int) -> None:
     global _threads, _pool
-    _threads, _pool = count, ThreadPoolExecutor(count)
+    if count != _threads:
+        _threads, _pool = count, ThreadPoolExecutor(count)
 
 
-def side_by_side(work: Callable[[Piece], Result], pieces: Iterable[Piece]) -> Iterator[Result]:
+def parallel_map(work: Callable[[Piece], Result], pieces: Iterable[Piece]) -> Iterator[Result]:
     """As `map`, a few pieces ahead. The pieces are the same for any number of threads, and so are the results."""
     if _threads == 1:
         yield from map(work, pieces)

@@ -10,7 +10,7 @@ from rangecast.evaluation.auc import Contest, auc, auc_interval, noise_share, ro
 from rangecast.evaluation.scores import METRICS, Evaluation, Scores
 from rangecast.evaluation.settings import EvaluationSettings
 from rangecast.models.contract import Fit, Model
-from rangecast.sampling.background import Source
+from rangecast.sampling.background import PointKind
 from rangecast.sampling.sample import Sample
 
 FEW_TEST_PRESENCES = 20
@@ -47,6 +47,9 @@ def evaluate(model: Model, sample: Sample, settings: EvaluationSettings, seed: i
         block_size=sample.folds.block_size,
         background=sample.background,
         background_reason=sample.background_reason,
+        background_recorded=float(
+            np.mean(sample.source[sample.in_training & ~sample.presence] >= PointKind.TARGET_GROUP)
+        ),
         notes=notes,
     )
 
@@ -54,11 +57,11 @@ def evaluate(model: Model, sample: Sample, settings: EvaluationSettings, seed: i
 def scoring_background(sample: Sample, area: str) -> np.ndarray:
     """The rows that held-out presences are compared with."""
     within_reach = area == "reach" and _has_free_place_within_reach(sample)
-    return sample.source == Source.NEARBY if within_reach else sample.fits & ~sample.presence
+    return sample.source == PointKind.NEARBY if within_reach else sample.in_training & ~sample.presence
 
 
 def _has_free_place_within_reach(sample: Sample) -> bool:
-    return bool(((sample.source == Source.NEARBY) & sample.absence & sample.held_out.any(axis=0)).any())
+    return bool(((sample.source == PointKind.NEARBY) & sample.absence & sample.held_out.any(axis=0)).any())
 
 
 def held_out_predictions(fit: Fit, sample: Sample) -> np.ndarray:
@@ -119,9 +122,9 @@ def score(fit: Fit, sample: Sample, background: np.ndarray, bootstraps: int, see
             "specificity": specificity,
             "accuracy": metrics.balanced_accuracy(present, absent),
             "loss": metrics.balanced_log_loss(present, absent),
-            "auc_within_reach": auc_against(sample.source == Source.NEARBY),
-            "auc_all_land": auc_against(sample.source == Source.ANYWHERE),
-            "auc_target_group": auc_against((sample.source == Source.TARGET_GROUP) & sample.reachable),
+            "auc_within_reach": auc_against(sample.source == PointKind.NEARBY),
+            "auc_all_land": auc_against(sample.source == PointKind.ANYWHERE),
+            "auc_target_group": auc_against((sample.source == PointKind.TARGET_GROUP) & sample.reachable),
         },
         thresholds={"max_sss": metrics.max_sss_threshold(present, absent), "p10": metrics.percentile(present, 10)},
         roc=roc_curve(tests),
@@ -139,5 +142,5 @@ def pooled(tests: Sequence[Contest]) -> tuple[np.ndarray, np.ndarray]:
 
 def _in_training(fit: Fit, sample: Sample, background: np.ndarray, run: int) -> tuple[np.ndarray, np.ndarray]:
     seen, values = ~sample.held_out[run], sample.places.values
-    absent = seen & sample.absence & (background if (seen & sample.absence & background).any() else sample.fits)
+    absent = seen & sample.absence & (background if (seen & sample.absence & background).any() else sample.in_training)
     return fit.runs[run].predict(values[seen & sample.presence]), fit.runs[run].predict(values[absent])

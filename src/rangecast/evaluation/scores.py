@@ -50,4 +50,5 @@ class Evaluation:
     block_size: float
     background: str
     background_reason: str
+    background_recorded: float  # the share of it that is places with records, and not random ones
     notes: list[str]  # what a reader must know before trusting the scores

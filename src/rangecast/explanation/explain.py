@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 
 from rangecast.base.seeds import generator
 from rangecast.explanation.permutation_shap import permutation_shap
@@ -28,6 +29,10 @@ class Explanation:
     def importance(self) -> np.ndarray:
         return np.abs(self.shap).mean(axis=0)
 
+    def tabulate_importance(self) -> pl.DataFrame:
+        table = pl.DataFrame({"layer": [layer.name for layer in self.layers], "mean_abs_shap": self.importance})
+        return table.sort("mean_abs_shap", descending=True, maintain_order=True)
+
     def leading(self, count: int) -> np.ndarray:
         """The columns of the most important layers."""
         return np.argsort(-self.importance, kind="stable")[:count]
@@ -39,7 +44,7 @@ def explain(model: Model, sample: Sample, seed: int) -> Explanation:
     def pick(rows: np.ndarray, count: int) -> np.ndarray:
         return rng.permutation(np.flatnonzero(rows))[:count]
 
-    background = sample.fits & ~sample.presence
+    background = sample.in_training & ~sample.presence
     present = pick(sample.presence, EXPLAINED_ROWS // 2)
     rows = np.r_[present, pick(background, EXPLAINED_ROWS - len(present))]
     values, reference = sample.places.values[rows], sample.places.values[pick(background, REFERENCE_ROWS)]

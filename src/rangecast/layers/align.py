@@ -13,7 +13,7 @@ from rangecast.layers.grids import cell_geometry, cell_size_km, upright
 from rangecast.layers.names import find_layer
 from rangecast.layers.reading import Reader, strips
 from rangecast.layers.settings import Predictors
-from rangecast.layers.sources import Source, by_grid, choose_sources
+from rangecast.layers.sources import RasterBand, by_grid, choose_sources
 from rangecast.layers.stack import Grid, Header, Layer, Stack
 from rangecast.layers.survey import Survey
 from rangecast.layers.units import bioclim_units, tidy_unit
@@ -23,7 +23,7 @@ MAX_CELLS = 4_000_000_000  # four times the world at 30 arc-seconds
 MAX_WIDTH = 200_000
 
 
-def align(offered: Sequence[Source], settings: Predictors, folder: Path | None = None) -> Stack:
+def align(offered: Sequence[RasterBand], settings: Predictors, folder: Path | None = None) -> Stack:
     """The stack is cached in the folder, if there is one."""
     sources = choose_sources(offered, settings)
     grid, writer = common_grid(sources, settings.grid), StackWriter(folder)
@@ -53,7 +53,7 @@ def align(offered: Sequence[Source], settings: Predictors, folder: Path | None =
     return writer.finish(Header(layers, grid, survey.size, notes))
 
 
-def common_grid(sources: Sequence[Source], chosen: str | None) -> Grid:
+def common_grid(sources: Sequence[RasterBand], chosen: str | None) -> Grid:
     """The grid of the chosen layer; or else the one that most continuous layers share, and of such the coarsest."""
     if chosen:
         name = find_layer(chosen, [source.name for source in sources], "predictors.grid")
@@ -76,7 +76,7 @@ def reading_notes(readers: Sequence[Reader]) -> list[str]:
     return [f"{listing(names)}: {note}." for note, names in concerned.items()]
 
 
-def _coverage_notes(sources: Sequence[Source], covered: np.ndarray, kept: int) -> list[str]:
+def _coverage_notes(sources: Sequence[RasterBand], covered: np.ndarray, kept: int) -> list[str]:
     narrowest = sources[int(covered.argmin())]
     if not covered.min():
         raise InputError(

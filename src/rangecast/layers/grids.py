@@ -98,6 +98,11 @@ def cell_geometry(grid: Grid, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray
     return np.column_stack([lon, np.clip(lat, -90, 90)]), np.where(area > 0, area, np.nan)
 
 
+def spaced_rows(height: int, count: int) -> np.ndarray:
+    """Up to so many rows, evenly spaced, from which to judge a whole raster."""
+    return np.unique(np.linspace(0, height - 1, count).astype(int))
+
+
 def cell_size_km(grid: Grid) -> float:
     """The side of a square as large as a cell at the equator, or where the projection is true to scale."""
     crs = crs_of(grid.crs)

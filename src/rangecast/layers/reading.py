@@ -13,9 +13,9 @@ from rasterio.vrt import WarpedVRT
 from rasterio.windows import Window
 
 from rangecast.base.errors import InputError
-from rangecast.layers.fills import HUGE, LIKELY_FILLS, SURE_FILLS, WIDE_SHARE, is_fill, stands_apart
-from rangecast.layers.grids import SLACK, cell_size_km, same_crs, same_grid, turns
-from rangecast.layers.sources import Source, open_raster
+from rangecast.layers.fills import GLANCED_CELLS, GLANCED_ROWS, HUGE, SURE_FILLS, is_fill, undeclared_fills
+from rangecast.layers.grids import SLACK, cell_size_km, same_crs, same_grid, spaced_rows, turns
+from rangecast.layers.sources import RasterBand, open_raster
 from rangecast.layers.stack import Grid
 
 CACHE_BYTES = 400 * 2**20
@@ -25,7 +25,7 @@ STRIP_VALUES = 2**24
 class Reader:
     """One layer on the target grid."""
 
-    def __init__(self, source: Source, raster: rasterio.DatasetReader, grid: Grid, closing: ExitStack) -> None:
+    def __init__(self, source: RasterBand, raster: rasterio.DatasetReader, grid: Grid, closing: ExitStack) -> None:
         self.source, self.notes = source, []
         self._scale, self._offset = raster.scales[source.band - 1], raster.offsets[source.band - 1]
         self._fills = self._find_fills(raster)
@@ -66,29 +66,18 @@ class Reader:
         """The raw values that mean no data; the first is the one that resampling must know of."""
         declared = [v for v in (self.source.nodata, raster.nodatavals[self.source.band - 1]) if v is not None]
         glance = self._glance(raster)
-        found = np.unique(glance)
-        found = found[~np.isin(found, declared)]
-        hidden, found = found[is_fill(found)].tolist(), found[~is_fill(found)]
-        for fill in () if declared else LIKELY_FILLS:
-            others = found[found != fill]
-            # A byte raster keeps its 255 when it is converted to another type, but there it may also be a true value.
-            if not 1 < len(others) < len(found):
-                continue
-            plausible = fill != 255 or found.dtype == np.uint8 or others[-1] < 128
-            apart = plausible and stands_apart(fill, others.astype(float), self.source.categorical)
-            if apart or (not self.source.categorical and _is_spike(fill, others, glance)):
-                found, hidden = others, [*hidden, fill]
+        hidden = undeclared_fills(glance, declared, self.source.categorical)
         self.notes += [
             f"{fill:g} is taken for no data, which the file does not say" for fill in hidden if abs(fill) < HUGE
         ]
-        limits = np.iinfo(found.dtype) if found.dtype.kind in "iu" else None
+        limits = np.iinfo(glance.dtype) if glance.dtype.kind in "iu" else None
         return [v for v in hidden + declared if not limits or (limits.min <= v <= limits.max and v == int(v))]
 
     def _glance(self, raster: rasterio.DatasetReader) -> np.ndarray:
         """Raw values from evenly spaced rows: the whole of a small raster."""
-        if raster.width * raster.height <= 2**19:
+        if raster.width * raster.height <= GLANCED_CELLS:
             return self._read(raster).ravel()
-        rows = np.linspace(0, raster.height - 1, 48).astype(int)
+        rows = spaced_rows(raster.height, GLANCED_ROWS)
         return np.concatenate([self._read(raster, window=Window(0, row, raster.width, 1)).ravel() for row in rows])
 
     def _warped(self, raster: rasterio.DatasetReader, grid: Grid) -> Iterator[WarpedVRT]:
@@ -121,14 +110,6 @@ class Reader:
             )
 
 
-def _is_spike(fill: float, others: np.ndarray, values: np.ndarray) -> bool:
-    """Whether a value at one end of the range covers a wide area, as a sea does, and the values next to it do not."""
-    if others[0] < fill < others[-1]:
-        return False
-    share, nearest = np.mean(values == fill), others[:3] if fill < others[0] else others[-3:]
-    return bool(share > WIDE_SHARE and share > 5 * np.isin(values, nearest).mean())
-
-
 def _cells_coincide(one: Grid, other: Grid) -> bool:
     relative = ~Affine(*one.transform) @ Affine(*other.transform)
     steps, shifts = np.abs([relative.a, relative.b, relative.d, relative.e]), np.array([relative.c, relative.f])
@@ -136,11 +117,17 @@ def _cells_coincide(one: Grid, other: Grid) -> bool:
 
 
 @contextmanager
-def open_readers(sources: Sequence[Source], grid: Grid) -> Iterator[list[Reader]]:
+def open_readers(sources: Sequence[RasterBand], grid: Grid) -> Iterator[list[Reader]]:
     with rasterio.Env(GDAL_CACHEMAX=CACHE_BYTES), ExitStack() as closing:
         files = {source.dataset: source.file for source in sources}
         rasters = {dataset: closing.enter_context(open_raster(dataset, file)) for dataset, file in files.items()}
         yield [Reader(source, rasters[source.dataset], grid, closing) for source in sources]
+
+
+def read_spaced_rows(readers: Sequence[Reader], grid: Grid, count: int) -> Iterator[np.ndarray]:
+    """Layers by cells, for each of up to so many rows."""
+    for row in spaced_rows(grid.height, count):
+        yield np.array([reader.read(Window(0, row, grid.width, 1)) for reader in readers])
 
 
 def strips(grid: Grid, layers: int) -> Iterator[Window]:

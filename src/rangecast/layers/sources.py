@@ -21,7 +21,7 @@ TABLES = (".csv", ".json")
 
 
 @dataclass
-class Source:
+class RasterBand:
     name: str
     file: str
     dataset: str  # what GDAL opens: the file, or one of its variables
@@ -35,10 +35,10 @@ class Source:
     nodata: float | None = None  # as stated in the config
 
 
-def choose_sources(sources: Sequence[Source], settings: Predictors) -> list[Source]:
+def choose_sources(sources: Sequence[RasterBand], settings: Predictors) -> list[RasterBand]:
     """The layers that the config asks for, in natural order."""
     sources = sorted(sources, key=lambda source: natural_key(source.name))
-    first: dict[str, Source] = {}
+    first: dict[str, RasterBand] = {}
     for source in sources:
         if (other := first.setdefault(source.name.casefold(), source)) is not source:
             raise InputError(
@@ -56,11 +56,11 @@ def choose_sources(sources: Sequence[Source], settings: Predictors) -> list[Sour
     ]
 
 
-def list_sources(files: Sequence[Path], crs: str | None) -> list[Source]:
+def list_sources(files: Sequence[Path], crs: str | None) -> list[RasterBand]:
     """`crs` is taken for files that state none."""
     rasters = [file for file in files if not is_side_file(file) and file.suffix.lower() not in TABLES]
     rasters = rasters or [file for file in files if file.suffix.lower() not in (*PARTS, ".xml")] or list(files)
-    sources: list[Source] = []
+    sources: list[RasterBand] = []
     for file in rasters:
         sources += _sources_in(file, crs)
         if len(sources) > MAX_LAYERS:
@@ -68,8 +68,8 @@ def list_sources(files: Sequence[Path], crs: str | None) -> list[Source]:
     return sorted(sources, key=lambda source: natural_key(source.name))
 
 
-def by_grid(sources: Sequence[Source]) -> list[list[Source]]:
-    groups: list[list[Source]] = []
+def by_grid(sources: Sequence[RasterBand]) -> list[list[RasterBand]]:
+    groups: list[list[RasterBand]] = []
     for source in sources:
         if group := next((group for group in groups if same_grid(group[0].grid, source.grid)), None):
             group.append(source)
@@ -89,7 +89,7 @@ def open_raster(dataset: str, file: str) -> rasterio.DatasetReader:
         raise InputError(f"{file}: {cause}{advice}") from None
 
 
-def _sources_in(file: Path, crs: str | None) -> list[Source]:
+def _sources_in(file: Path, crs: str | None) -> list[RasterBand]:
     with open_raster(str(file.absolute()), str(file)) as raster:
         # rasterio's own list drops the quotes that protect a path with a colon in it.
         variables = [name for key, name in raster.tags(ns="SUBDATASETS").items() if key.endswith("_NAME")]
@@ -104,7 +104,7 @@ def _sources_in(file: Path, crs: str | None) -> list[Source]:
     return sources
 
 
-def bands_of(dataset: str, file: Path, among_others: bool, crs: str | None) -> Iterator[Source]:
+def bands_of(dataset: str, file: Path, among_others: bool, crs: str | None) -> Iterator[RasterBand]:
     with open_raster(dataset, str(file)) as raster:
         if raster.transform.is_identity or raster.transform.is_degenerate:
             return
@@ -123,7 +123,7 @@ def bands_of(dataset: str, file: Path, among_others: bool, crs: str | None) -> I
                 name = f"{stem}_{band}"
                 number = band if raster.count == 19 and bioclim_number(f"{variable or stem}_1") == 1 else None
             one_of = 0 if raster.count == 1 or label else raster.count
-            yield Source(name, str(file), dataset, band, grid, number, one_of, unit or "", not (raster.crs or crs))
+            yield RasterBand(name, str(file), dataset, band, grid, number, one_of, unit or "", not (raster.crs or crs))
 
 
 def _crs_of(raster: rasterio.DatasetReader, file: Path, stated: str | None) -> str:

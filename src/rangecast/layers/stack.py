@@ -27,6 +27,10 @@ class Layer:
     role: Role = "environment"  # a neighbour layer bears the name of the species that it shows
     given_to: list[str] | None = None  # the species whose models take the layer; by default all
 
+    @property
+    def is_used(self) -> bool:
+        return self.given_to != []
+
     def serves(self, species: str) -> bool:
         own = (self.role, self.name) == ("neighbour", species)
         return not own and (self.given_to is None or species in self.given_to)

@@ -34,7 +34,7 @@ def fit(sample: Sample, settings: Settings, rng: np.random.Generator) -> Fit:
         values = sample.places.values[rows].astype(float)
         return as_data(fit_elapid(values, sample.presence[rows], sample.layers, settings, rng), values, sample.layers)
 
-    return Fit([fit_to(rows) for rows in sample.training], fit_to(sample.fits))
+    return Fit([fit_to(rows) for rows in sample.training], fit_to(sample.in_training))
 
 
 def fit_elapid(

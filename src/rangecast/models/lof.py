@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from rangecast.base.errors import InputError
-from rangecast.base.pieces import side_by_side
+from rangecast.base.pieces import parallel_map
 from rangecast.models.contract import Fit
 from rangecast.models.maxent import Intensity, normalise
 from rangecast.pointprocess.design import Design, Linear, learn_design
@@ -90,7 +90,7 @@ def fit_jointly(community: Community, settings: Settings, rng: np.random.Generat
         seen = in_busy_cells(community if run is None else community.seen_in(run), mesh, settings.min_cell_records)
         return _fit(seen, make_quadrature(seen, mesh, points, run), settings)
 
-    final, *runs = side_by_side(fit_run, [None, *range(runs_of(community))])
+    final, *runs = parallel_map(fit_run, [None, *range(runs_of(community))])
     logger.info("Effort is fitted in %d cells of side %g", len(final.cells), mesh.size)
     if left_out := community.record_count.sum() - final.cell_records.sum():
         logger.warning("lof: left out %d records, in cells with fewer than `lof.min_cell_records`", left_out)

@@ -61,7 +61,7 @@ def fit(sample: Sample, settings: Settings, rng: np.random.Generator) -> Fit:
         values, weights = sample.places.values, sample.weights(rows)[present]
         return fit_maxent(values[present], values[rows & ~sample.presence], sample.layers, settings, weights)[0]
 
-    return Fit([fit_to(rows) for rows in sample.training], fit_to(sample.fits))
+    return Fit([fit_to(rows) for rows in sample.training], fit_to(sample.in_training))
 
 
 def fit_maxent(

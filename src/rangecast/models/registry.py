@@ -1,5 +1,6 @@
 """The models that a config can name. Each is the module of that name in this folder."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib import import_module
 from types import ModuleType
@@ -30,6 +31,11 @@ MODELS = {
 }
 DEFAULT_MODELS = ["community", "gp", "maxent", "trees"]
 DEFAULT_WITH_NEIGHBOURS = ["dnn", "maxent", "trees"]
+
+
+def roles_of(models: Iterable[str]) -> list[Role]:
+    """The kinds of layer that a sample for these models holds."""
+    return sorted({"neighbour", *(role for name in models for role in MODELS[name].roles)})
 
 
 def module_of(model: str) -> ModuleType:

@@ -15,7 +15,7 @@ from rangecast.models.maxent import Settings as MaxentSettings
 from rangecast.models.registry import DEFAULT_MODELS, MODELS
 from rangecast.models.training import assemble, train, train_jointly
 from rangecast.models.trees import Settings as TreesSettings
-from rangecast.sampling.background import Source
+from rangecast.sampling.background import PointKind
 from rangecast.sampling.community import Community
 from rangecast.sampling.folds import make_folds
 from rangecast.sampling.sample import Sample
@@ -61,10 +61,10 @@ def _sample(values: np.ndarray, presence: np.ndarray, layers: list[Layer], folds
         species=SPECIES,
         layers=layers,
         places=places,
-        source=np.where(present, Source.PRESENCE, Source.NEARBY),
+        source=np.where(present, PointKind.PRESENCE, PointKind.NEARBY),
         count=present.astype(int),
         reachable=np.ones(len(places), bool),
-        fits=np.ones(len(places), bool),
+        in_training=np.ones(len(places), bool),
         folds=make_folds(SPECIES, places[present], False, folds, seed),
         background="random",
         background_reason="given by the caller",

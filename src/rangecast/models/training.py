@@ -53,13 +53,13 @@ def train_jointly(name: str, community: Community, settings: Section, seed: int)
 def assemble(members: list[Member], sample: Sample, settings: ensemble.Settings) -> Model:
     fits = {member.name: _fit_for(member, sample) for member in members}
     name, fit = next(iter(fits.items())) if len(fits) == 1 else ("ensemble", ensemble.combine(fits, sample, settings))
-    seen = sample.places.values[sample.fits]
+    seen = sample.places.values[sample.in_training]
     classes = {layer.name: np.unique(seen[:, j]) for j, layer in enumerate(sample.layers) if layer.categorical}
     return Model(sample.species, name, sample.layers, fit, fits, sample.folds, seen.min(0), seen.max(0), classes)
 
 
 def _taken_by(name: str, layers: list[Layer]) -> list[Layer]:
-    return [layer for layer in layers if layer.role in MODELS[name].roles and layer.given_to != []]
+    return [layer for layer in layers if layer.role in MODELS[name].roles and layer.is_used]
 
 
 def _fit_for(member: Member, sample: Sample) -> Fit:

@@ -7,7 +7,7 @@ import numpy as np
 import rasterio
 from rasterio.windows import Window
 
-from rangecast.base.pieces import side_by_side
+from rangecast.base.pieces import parallel_map
 from rangecast.layers.stack import STRIP, Stack, columns_of
 from rangecast.models.contract import Model
 
@@ -24,7 +24,7 @@ def write_raster(
 ) -> None:
     """`compute` gives each band's values for some rows of the stack; all other cells are nodata.
 
-    `apply` may be `side_by_side` if the calls of `compute` share nothing.
+    `apply` may be `parallel_map` if the calls of `compute` share nothing.
     """
     grid = stack.require_grid()
     profile = {
@@ -71,5 +71,5 @@ def write_map(path: Path, model: Model, stack: Stack) -> None:
         stack,
         suitability_bands(model),
         lambda rows: [*suitability(model, stack.read("values", rows)[:, columns])],
-        apply=side_by_side,
+        apply=parallel_map,
     )

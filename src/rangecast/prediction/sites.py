@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from rangecast.base.errors import InputError
-from rangecast.base.pieces import side_by_side, slices
+from rangecast.base.pieces import parallel_map, slices
 from rangecast.base.tables import coordinates, find_column, read_table, require_legible
 from rangecast.layers.locate import locate
 from rangecast.layers.stack import Layer, Stack, columns_of
@@ -29,19 +29,23 @@ class Sites:
     def predict(self, model: Model) -> np.ndarray:
         """The final model's suitability; NaN where it lacks a value."""
         columns, pieces = columns_of(model.layers, self.layers), slices(len(self.values), ROWS_AT_ONCE)
-        return np.concatenate([*side_by_side(lambda rows: model.fit.predict(self.values[rows, columns]), pieces)])
+        return np.concatenate([*parallel_map(lambda rows: model.fit.predict(self.values[rows, columns]), pieces)])
 
 
 def read_sites(path: Path, stack: Stack, columns: dict[str, str], crs: str | None = None) -> Sites:
+    table = read_table(path, ["site", "x", "y", "longitude", "latitude", "lon", "lat", *columns.values()])
+    return sites_in(table, path, stack, columns, crs)
+
+
+def sites_in(table: pl.DataFrame, path: Path, stack: Stack, columns: dict[str, str], crs: str | None) -> Sites:
     """With rasters, sites are looked up by their coordinates; without, they bring their own predictor values.
 
     `columns` and `crs` are those of the records, and apply where the sites have such columns, or are not in degrees.
     """
-    table = read_table(path, ["site", "x", "y", "longitude", "latitude", "lon", "lat", *columns.values()])
     if table.is_empty():
         raise InputError(f"{path}: holds no sites")
     named = {key: name for key, name in columns.items() if find_column(table, name)}
-    located = stack.grid or any(layer.role == "coordinate" and layer.given_to != [] for layer in stack.layers)
+    located = stack.grid or any(layer.role == "coordinate" and layer.is_used for layer in stack.layers)
     xy = coordinates(table, path, named) if located else np.zeros((len(table), 2))
     if stack.grid:
         axes.to_degrees(xy, crs if (np.abs(xy) > 360).any() else None, path)

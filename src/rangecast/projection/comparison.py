@@ -3,11 +3,10 @@
 from collections.abc import Collection, Sequence
 
 import numpy as np
-from rasterio.windows import Window
 
 from rangecast.base.errors import InputError
-from rangecast.layers.reading import Reader
-from rangecast.layers.sources import Source
+from rangecast.layers.reading import Reader, read_spaced_rows
+from rangecast.layers.sources import RasterBand
 from rangecast.layers.stack import Grid
 from rangecast.layers.units import PRECIPITATION, is_temperature
 
@@ -48,8 +47,7 @@ def _paired_cells(old: Sequence[Reader], new: Sequence[Reader], grid: Grid) -> t
     """Both sets of layers at cells of evenly spaced rows, which are more if the first few hold little data."""
     for count in sorted({min(count, grid.height) for count in (24, 240, 2400)}):
         parts = []
-        for row in ((np.arange(count) + 0.5) * grid.height / count).astype(int):
-            values = np.array([reader.read(Window(0, row, grid.width, 1)) for reader in (*old, *new)])
+        for values in read_spaced_rows([*old, *new], grid, count):
             known = np.isfinite(values)
             cells = np.flatnonzero(known[: len(old)].all(axis=0) & known[len(old) :].any(axis=0))
             parts.append(values[:, cells[:: 1 + len(cells) // 1000]])
@@ -63,7 +61,7 @@ def _class_fault(today: np.ndarray, future: np.ndarray) -> str | None:
     return "has other class codes than today in nearly all cells" if np.isin(future, today).mean() < 0.05 else None
 
 
-def _unit_fault(today: np.ndarray, future: np.ndarray, source: Source) -> str | None:
+def _unit_fault(today: np.ndarray, future: np.ndarray, source: RasterBand) -> str | None:
     size = np.sqrt([np.mean(today**2), np.mean(future**2)])
     spread, shift = np.array([today.std(), future.std()]), abs(future.mean() - today.mean())
     seen = f"runs from {future.min():.4g} to {future.max():.4g}, against {today.min():.4g} to {today.max():.4g} today"

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import rasterio
 
-from rangecast.base.pieces import side_by_side
+from rangecast.base.pieces import parallel_map
 from rangecast.base.seeds import generator
 from rangecast.layers.grids import cell_size_km
 from rangecast.layers.stack import Stack
@@ -54,8 +54,8 @@ def project(
         )
     projection = Projection(model, today, read_map(suitability_today, stack), stacks, settings, rng)
     extrapolation = partial(projection.extrapolation, novelty)
-    write_raster(files.extrapolation, stack, novelty.bands, extrapolation, apply=side_by_side, tags=novelty.layer_tags)
-    write_raster(files.suitability, stack, projection.suitability_bands, projection.suitability, apply=side_by_side)
+    write_raster(files.extrapolation, stack, novelty.bands, extrapolation, apply=parallel_map, tags=novelty.layer_tags)
+    write_raster(files.suitability, stack, projection.suitability_bands, projection.suitability, apply=parallel_map)
     change = partial(projection.change, read_map(files.suitability, stack))
     labels = {f"class_{code}": label for code, (label, _) in LEGEND.items()}
     write_raster(files.change, stack, ["range change"], change, "uint8", NO_DATA, tags=labels)

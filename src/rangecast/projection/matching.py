@@ -10,7 +10,7 @@ from operator import and_
 from rangecast.base.errors import InputError
 from rangecast.base.wording import listing
 from rangecast.layers.names import find_layer, find_layers, words
-from rangecast.layers.sources import Source
+from rangecast.layers.sources import RasterBand
 from rangecast.projection.settings import Scenario
 
 PERIOD = re.compile(
@@ -24,7 +24,9 @@ CLIMATE = re.compile(
 )
 
 
-def match_layers(today: Sequence[Source], offered: Sequence[Source], scenario: Scenario, key: str) -> dict[str, Source]:
+def match_layers(
+    today: Sequence[RasterBand], offered: Sequence[RasterBand], scenario: Scenario, key: str
+) -> dict[str, RasterBand]:
     """The scenario's source for each of today's layers that changes. The others are static, and carry over."""
     names, offered_names = [source.name for source in today], [source.name for source in offered]
     static = find_layers(scenario.static, names, f"{key}.static")
@@ -55,13 +57,13 @@ def match_layers(today: Sequence[Source], offered: Sequence[Source], scenario: S
     return {s.name: replace(matched[s.name], categorical=s.categorical, nodata=s.nodata) for s in changed}
 
 
-def describe_matches(today: Sequence[str], matched: dict[str, Source]) -> list[str]:
+def describe_matches(today: Sequence[str], matched: dict[str, RasterBand]) -> list[str]:
     static = [name for name in today if name not in matched]
     pairs = [f"{name} from {_describe(source)}" for name, source in matched.items()]
     return [f"Layers: {listing(pairs)}.", *([f"As today: {listing(static)}."] if static else [])]
 
 
-def _candidates(today: Sequence[Source], offered: Sequence[Source], key: str) -> dict[str, list[Source]]:
+def _candidates(today: Sequence[RasterBand], offered: Sequence[RasterBand], key: str) -> dict[str, list[RasterBand]]:
     label = key.removeprefix("scenarios.")
     cores = {source.name: _core(source.name, label) for source in [*today, *offered]}
     # Words in all the scenario's names, such as its climate model, say nothing of the variable.
@@ -69,7 +71,7 @@ def _candidates(today: Sequence[Source], offered: Sequence[Source], key: str) ->
     numbers, taken = Counter(source.bioclim for source in today), {source.name.casefold() for source in today}
     one_file = len({source.dataset for source in today if source.one_of}) == 1
 
-    def same(old: Source, new: Source) -> bool:
+    def same(old: RasterBand, new: RasterBand) -> bool:
         if new.name.casefold() in taken and not new.one_of:
             return new.name.casefold() == old.name.casefold()
         if old.bioclim and new.bioclim and numbers[old.bioclim] == 1:
@@ -88,10 +90,10 @@ def _core(name: str, label: str) -> Counter[str]:
     return Counter(spaced.replace(f" {' '.join(words(label))} ", " ").split() or spaced.split())
 
 
-def _changes_with(layer: Source, changed: Sequence[Source]) -> bool:
+def _changes_with(layer: RasterBand, changed: Sequence[RasterBand]) -> bool:
     """Whether a layer is climate, or one of a numbered series of which others change."""
 
-    def series(source: Source) -> list[str]:
+    def series(source: RasterBand) -> list[str]:
         return [word for word in words(source.name) if not word.isdecimal()]
 
     climate = layer.bioclim or any(CLIMATE.fullmatch(word) for word in words(layer.name))
@@ -99,5 +101,5 @@ def _changes_with(layer: Source, changed: Sequence[Source]) -> bool:
     return bool(climate or kin) and not layer.categorical
 
 
-def _describe(source: Source) -> str:
+def _describe(source: RasterBand) -> str:
     return source.file if source.name in source.file else f"{source.name} in {source.file}"

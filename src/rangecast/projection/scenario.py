@@ -10,7 +10,7 @@ from rangecast.layers.cache import StackWriter
 from rangecast.layers.names import find_layers
 from rangecast.layers.reading import open_readers, strips
 from rangecast.layers.settings import Predictors
-from rangecast.layers.sources import Source, choose_sources
+from rangecast.layers.sources import RasterBand, choose_sources
 from rangecast.layers.stack import Header, Stack
 from rangecast.layers.zeros import open_without_zeros
 from rangecast.projection.comparison import compare
@@ -19,8 +19,12 @@ from rangecast.projection.settings import Scenario
 
 
 def check_scenario(
-    name: str, scenario: Scenario, offered: Sequence[Source], predictors: Predictors, offered_today: Sequence[Source]
-) -> dict[str, Source]:
+    name: str,
+    scenario: Scenario,
+    offered: Sequence[RasterBand],
+    predictors: Predictors,
+    offered_today: Sequence[RasterBand],
+) -> dict[str, RasterBand]:
     """The source of each layer that changes. It needs no aligned layers, so it can run before any job."""
     key, today = f"scenarios.{name}", choose_sources(offered_today, predictors)
     matched = match_layers(today, offered, scenario, key)
@@ -31,7 +35,7 @@ def check_scenario(
     return matched
 
 
-def align_scenario(matched: dict[str, Source], today: Stack, folder: Path | None = None) -> Stack:
+def align_scenario(matched: dict[str, RasterBand], today: Stack, folder: Path | None = None) -> Stack:
     """A stack of only `values`, row for row with today's, and NaN where the scenario has no data."""
     grid, names = today.require_grid(), [layer.name for layer in today.layers]
     lacking, writer = 0, StackWriter(folder)

@@ -26,7 +26,7 @@ def add_command(subparsers: Any) -> None:
 
 def recommend(arguments: argparse.Namespace) -> None:
     from rangecast.base.storage import load
-    from rangecast.layers.stack import Stack
+    from rangecast.layers.cache import CachedStack
     from rangecast.recommendation.recommender import Recommender
 
     given = {name for name in ("lon", "lat", "candidates", "output") if getattr(arguments, name) is not None}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rangecast.base.pieces import side_by_side, slices
+from rangecast.base.pieces import parallel_map
 from rangecast.layers.stack import Layer, columns_of
 from rangecast.models.contract import Model, Predictor, where_complete
 from rangecast.recommendation.intercepts import fit_intercepts, softmax
@@ -45,12 +45,9 @@ class Recommender:
 
     def likeliest(self, values: np.ndarray, top: int) -> tuple[np.ndarray, np.ndarray]:
         """Places by rank: the species' numbers, and their probabilities."""
-        numbers, chances = [], []
-        for rows in slices(len(values), ROWS_AT_ONCE):
-            piece = self.probabilities(values[rows])
-            numbers.append(np.argsort(-piece, axis=1, kind="stable")[:, :top].copy())
-            chances.append(np.take_along_axis(piece, numbers[-1], axis=1))
-        return np.concatenate(numbers), np.concatenate(chances)
+        chances = self.probabilities(values)
+        numbers = np.argsort(-chances, axis=1, kind="stable")[:, :top]
+        return numbers, np.take_along_axis(chances, numbers, axis=1)
 
 
 def make_recommender(models: Iterable[Model], pool: Pool, layers: list[Layer], stack: str) -> Recommender:
@@ -64,6 +61,6 @@ def make_recommender(models: Iterable[Model], pool: Pool, layers: list[Layer], s
 
 def _log_intensities(contenders: list[Contender], values: np.ndarray) -> np.ndarray:
     table = np.empty((len(values), len(contenders)), order="F")
-    for column, own in enumerate(side_by_side(lambda contender: contender.log_intensity(values), contenders)):
+    for column, own in enumerate(parallel_map(lambda contender: contender.log_intensity(values), contenders)):
         table[:, column] = own
     return table

@@ -8,11 +8,14 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from rangecast.base.formats import Table
 from rangecast.base.wording import listing
 from rangecast.layers.stack import Stack
+from rangecast.records.fates import tabulate_fates
 from rangecast.records.judging import Judged, judge_on_grid, judge_with_values, sites_of
+from rangecast.records.observations import Observations
 from rangecast.records.provenance import Provenance
-from rangecast.records.reading import Records, read_records
+from rangecast.records.reading import read_records
 from rangecast.records.roster import OK, Entry
 from rangecast.records.rules import FATE, FATES, KEPT, RULES
 from rangecast.records.selection import folder_of, select, status_of
@@ -25,12 +28,12 @@ class Cleaned:
     roster: list[Entry]
     counts: pl.DataFrame  # cleaning.csv
     kept: pl.DataFrame  # see records/kept.py
-    fates: dict[str, tuple[np.ndarray, np.ndarray]]  # see records/fates.py
+    fates: pl.DataFrame  # see records/fates.py
     provenance: Provenance
 
 
 def clean(
-    files: Sequence[Path],
+    files: Sequence[Path | Table],
     stack: Stack,
     occurrences: Occurrences,
     filters: Filters,
@@ -48,7 +51,7 @@ def clean(
         from rangecast.records.ranges import RangeMaps
 
         maps = RangeMaps(range_maps, names.accepted)
-    records = Records.join([read_records(path, occurrences, filters, stack, names, provenance) for path in files])
+    records = Observations.join([read_records(path, occurrences, filters, stack, names, provenance) for path in files])
     taxa, position = names.merge(records.label)
     sizes = np.bincount(position)
     site = sites_of(records, stack) if stack.grid else None
@@ -74,7 +77,7 @@ def clean(
             status = status_of(taxon.name, tally, int(places), stack.size if stack.grid else None, min_records)
             folder, digest = folder_of(taxon.name), _digest(taxon, judged)
             entries.append(Entry(taxon.name, folder, taxon.group, status, len(rows), int(tally[KEPT]), digest))
-            fates[folder] = judged.records.xy, judged.records.fate
+            fates[taxon.name] = judged.records
     if unmapped:
         provenance.skipped["outside_range"] = (
             f"no range map for {len(unmapped)} of the species: {listing(unmapped, 10)}"
@@ -86,8 +89,8 @@ def clean(
     counts = about.select("species", read=sizes, **dict(zip(FATES, np.transpose(tallies))))
     columns = {name: np.concatenate([part[name] for part in kept]) for name in kept[0]}
     all_kept = about[np.repeat(np.arange(len(taxa)), counts["kept"])].hstack(pl.DataFrame(columns))
-    modelled = {entry.folder: fates[entry.folder] for entry in roster if entry.status == OK}
-    return Cleaned(roster, counts, all_kept, modelled, provenance)
+    modelled = {entry.species: fates[entry.species] for entry in roster if entry.status == OK}
+    return Cleaned(roster, counts, all_kept, tabulate_fates(modelled, records), provenance)
 
 
 def _kept_columns(judged: Judged) -> dict[str, np.ndarray]:
@@ -99,6 +102,6 @@ def _kept_columns(judged: Judged) -> dict[str, np.ndarray]:
 
 def _digest(taxon: Taxon, judged: Judged) -> str:
     digest = hashlib.sha256(f"{taxon.name}\0{taxon.group}".encode())
-    for array in (judged.records.xy, judged.records.fate, judged.site):
+    for array in (judged.records.xy, judged.records.fate, judged.records.fingerprint, judged.site):
         digest.update(array.data)
     return digest.hexdigest()[:16]

@@ -9,6 +9,7 @@ from rangecast.base.tables import COORDINATE_NAMES, coordinate_columns, find_col
 from rangecast.base.wording import listing
 
 USUAL_NAMES = {
+    "id": ("gbifID", "occurrenceID", "id", "record_id", "observation_id"),
     "species": ("species", "taxon_species_name", "species_name", "GBIF_species_name", "binomial"),
     "accepted": ("accepted_species", "accepted_name", "acceptedScientificName", "acceptedNameUsage"),
     "scientific": ("scientificName", "sci_name", "latin_name"),

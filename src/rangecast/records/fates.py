@@ -1,26 +1,28 @@
-"""What became of every record of the modelled species, stored so that a species' job reads only its own."""
+"""What became of every record of the modelled species."""
 
 from collections.abc import Mapping
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 import polars as pl
 
+from rangecast.records.observations import Observations
 from rangecast.records.rules import FATES
 
 
-def write_fates(path: Path, fates: Mapping[str, tuple[np.ndarray, np.ndarray]]) -> None:
-    """`fates` holds, by folder, the records' coordinates and their positions in `FATES`."""
-    arrays: dict[str, Any] = {}
-    for folder, (xy, fate) in fates.items():
-        arrays |= {f"{folder}/xy": xy, f"{folder}/fate": fate}
-    with path.open("wb") as file:
-        np.savez(file, **arrays)
+def tabulate_fates(by_species: Mapping[str, Observations], everything: Observations) -> pl.DataFrame:
+    """`species`, and then the columns of a species' `records.csv`. `rule` is `kept` or the rule that dropped it."""
+    parts = [everything[np.empty(0, int)], *by_species.values()]
+    xy, fate, row = (np.concatenate([getattr(part, name) for part in parts]) for name in ("xy", "fate", "row"))
+    species = np.repeat(np.arange(len(by_species), dtype=np.uint32), [len(part.row) for part in parts[1:]])
+    return pl.DataFrame(
+        {
+            "species": pl.Series(list(by_species), dtype=pl.String)[species],
+            "x": xy[:, 0],
+            "y": xy[:, 1],
+            "rule": pl.Series(FATES, dtype=pl.Enum(FATES))[fate],
+        }
+    ).hstack(everything.details[row])
 
 
-def read_fates(path: Path, folder: str) -> pl.DataFrame:
-    """`x`, `y` and `rule`, which is `kept` or the rule that dropped the record."""
-    with np.load(path) as file:
-        (x, y), fate = file[f"{folder}/xy"].T, file[f"{folder}/fate"]
-    return pl.DataFrame({"x": x, "y": y, "rule": pl.Series(FATES)[fate]})
+def fates_of(fates: pl.LazyFrame, species: str) -> pl.DataFrame:
+    return fates.filter(species=species).drop("species").collect()

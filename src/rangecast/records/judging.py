@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rangecast.base.pieces import side_by_side, slices
+from rangecast.base.pieces import parallel_map, slices
 from rangecast.layers.locate import locate
 from rangecast.layers.stack import Stack
 from rangecast.records.axes import seem_swapped
 from rangecast.records.centroids import at_centroid
+from rangecast.records.observations import Observations
 from rangecast.records.outliers import AT_HOME_PLACES, at_home, far_outliers
-from rangecast.records.reading import Records
 from rangecast.records.rules import KEPT, drop
 from rangecast.records.thinning import cell_order, thin
 
@@ -21,21 +21,21 @@ LOCATED_AT_ONCE = 2**17
 
 @dataclass
 class Judged:
-    records: Records  # sorted by site
+    records: Observations  # sorted by site
     site: np.ndarray
     count: np.ndarray  # of the kept records only
 
 
-def judge_with_values(records: Records) -> Judged:
+def judge_with_values(records: Observations) -> Judged:
     """Records that bring their predictor values all stay. Their site is a negative number that follows from those."""
     rows = np.column_stack([records.xy, records.values]) + 0.0  # which makes -0 into 0
     digests = b"".join(hashlib.blake2b(row.tobytes(), digest_size=8).digest() for row in rows)
     site = np.frombuffer(digests, "<i8") | np.iinfo(np.int64).min
-    order = np.lexsort((records.fate, site))
+    order = np.lexsort((records.fingerprint, records.fate, site))
     return Judged(records[order], site[order], np.ones(np.count_nonzero(records.fate == KEPT), int))
 
 
-def sites_of(records: Records, stack: Stack) -> np.ndarray:
+def sites_of(records: Observations, stack: Stack) -> np.ndarray:
     """The stack's row of each record that is still kept, or -1. Many species at once cost little more than one."""
 
     def sites(part: slice) -> np.ndarray:
@@ -43,11 +43,11 @@ def sites_of(records: Records, stack: Stack) -> np.ndarray:
         site[rows] = locate(stack, records.xy[part].take(rows, axis=0))
         return site
 
-    return np.concatenate([*side_by_side(sites, slices(len(records.fate), LOCATED_AT_ONCE))])
+    return np.concatenate([*parallel_map(sites, slices(len(records.fate), LOCATED_AT_ONCE))])
 
 
 def judge_on_grid(
-    records: Records,
+    records: Observations,
     site: np.ndarray,
     stack: Stack,
     in_range: Callable[[np.ndarray], np.ndarray] | None,
@@ -70,7 +70,7 @@ def judge_on_grid(
         elif "outlier" not in unused:
             left = fate[rows] == KEPT
             drop(fate, rows[left][_outliers(xy.compress(left, axis=0), site[rows[left]], stack, outlier_km)], "outlier")
-    order = cell_order(records.xy, site, fate, stack.size)
+    order = cell_order(records.xy, site, fate, stack.size, records.fingerprint)
     records, site = records[order], site[order]
     return Judged(records, site, thin(records.xy, site, records.fate, "duplicate" not in unused))
 

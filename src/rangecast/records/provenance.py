@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 @dataclass
-class Source:
+class RecordFile:
     path: str
     kind: str
     rows: int = 0
@@ -17,14 +17,14 @@ class Source:
 
 @dataclass
 class Provenance:
-    sources: list[Source] = field(default_factory=list)
+    sources: list[RecordFile] = field(default_factory=list)
     skipped: dict[str, str] = field(default_factory=dict)  # why, for each rule that some or all records did not meet
     notes: list[str] = field(default_factory=list)
 
 
 def read_provenance(path: Path) -> Provenance:
     stored = json.loads(path.read_bytes())
-    return Provenance([Source(**source) for source in stored["sources"]], stored["skipped"], stored["notes"])
+    return Provenance([RecordFile(**source) for source in stored["sources"]], stored["skipped"], stored["notes"])
 
 
 def write_provenance(path: Path, provenance: Provenance) -> None:

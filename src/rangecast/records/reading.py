@@ -1,6 +1,6 @@
-"""Occurrence files, each read in one pass that keeps of a record only its name, its place and its fate so far."""
+"""Tables of occurrences, each read in one pass that judges every record by its own cells."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -9,16 +9,17 @@ import numpy as np
 import polars as pl
 
 from rangecast.base.errors import InputError
-from rangecast.base.formats import Table, blaming, open_table
+from rangecast.base.formats import Table, blaming, name_of, open_table
 from rangecast.base.numerals import is_missing
-from rangecast.base.pieces import side_by_side
+from rangecast.base.pieces import parallel_map
 from rangecast.base.tables import coordinates, data_rows, find_column, stripped
 from rangecast.layers.stack import Stack
 from rangecast.layers.table import layer_values
 from rangecast.records import axes
 from rangecast.records.archive import open_archive, read_credit
 from rangecast.records.columns import EXPECTED, find_roles
-from rangecast.records.provenance import Provenance, Source
+from rangecast.records.observations import Observations
+from rangecast.records.provenance import Provenance, RecordFile
 from rangecast.records.rules import FATE, KEPT, RULES, drop
 from rangecast.records.screening import failures, read_numbers, read_position
 from rangecast.records.settings import Filters, Occurrences
@@ -29,21 +30,6 @@ BATCH_ROWS = 200_000
 NEED_A_COLUMN = [
     rule for rule in RULES if FATE["absence"] <= FATE[rule] <= FATE["uncertain"] and "coordinates" not in rule
 ]
-
-
-@dataclass
-class Records:
-    label: np.ndarray  # as numbered by `Taxa`
-    xy: np.ndarray
-    fate: np.ndarray
-    values: np.ndarray  # a column per layer of a predictor table; none with rasters
-
-    def __getitem__(self, rows: np.ndarray) -> "Records":
-        return Records(*(array.take(rows, axis=0) for array in vars(self).values()))
-
-    @staticmethod
-    def join(parts: Sequence["Records"]) -> "Records":
-        return Records(*map(np.concatenate, zip(*(vars(part).values() for part in parts)))) if parts[1:] else parts[0]
 
 
 @dataclass
@@ -59,30 +45,32 @@ class Screened:
 
 
 def read_records(
-    path: Path, occurrences: Occurrences, filters: Filters, stack: Stack, taxa: Taxa, provenance: Provenance
-) -> Records:
-    archive, expected = open_archive(path), (*EXPECTED, *occurrences.columns.values())
-    table = archive or open_table(path, expected, occurrences.table, occurrences.query)
+    source: Path | Table, occurrences: Occurrences, filters: Filters, stack: Stack, taxa: Taxa, provenance: Provenance
+) -> Observations:
+    archive, credit = (open_archive(source), read_credit(source)) if isinstance(source, Path) else (None, ("", []))
+    path, expected = name_of(source), (*EXPECTED, *occurrences.columns.values())
+    table = archive or open_table(source, expected, occurrences.table, occurrences.query)
     layers = [] if stack.grid else [layer.name for layer in stack.layers if layer.role == "environment"]
     predictors = [column for name in layers if (column := find_column(table, name))]
     roles = find_roles(table, occurrences.columns, predictors)
     unused = filters.unused(stack.grid is not None)
 
-    parts: list[Records] = []
+    parts: list[Observations] = []
     unread: dict[str, str] = {}
     countries: list[str | None] = []
     # Whether a predictor's `1,234` has a decimal mark may show only in the whole column.
     batches = _batches(table, [*roles.values(), *predictors], BATCH_ROWS if stack.grid else MAX_RECORDS)
-    for batch in side_by_side(partial(_screen, path=path, roles=roles, filters=filters, stack=stack), batches):
+    for batch in parallel_map(partial(_screen, path=path, roles=roles, filters=filters, stack=stack), batches):
         with blaming(path):
-            parts.append(Records(taxa.number(batch.cells), batch.xy, batch.fate, batch.values))
+            cells = batch.cells.with_columns(file=len(provenance.sources) + 1)
+            parts.append(Observations.of(taxa.number(batch.cells), batch.xy, batch.fate, batch.values, cells))
         unread = batch.unread | unread
         if "country" in roles and not countries:
             countries = batch.cells["country"].to_list()
     if not parts:
         raise InputError(f"{path}: holds no records, only a header")
 
-    records = Records.join(parts)
+    records = Observations.join(parts)
     parts.clear()
     if stack.grid:
         axes.to_degrees(records.xy, occurrences.crs, path)
@@ -99,7 +87,7 @@ def read_records(
             earlier = provenance.skipped.get(rule)
             provenance.skipped[rule] = f"{earlier}, {path.name}" if earlier else f"no column for it in {path.name}"
     kind = _kind(table, archive is not None)
-    provenance.sources.append(Source(str(path), kind, len(records.fate), *read_credit(path), roles))
+    provenance.sources.append(RecordFile(str(path), kind, len(records.fate), *credit, roles))
     return records
 
 

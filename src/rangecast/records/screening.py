@@ -56,7 +56,7 @@ def failures(batch: pl.DataFrame, filters: Filters) -> dict[str, pl.Expr]:
     def distinct(role: str) -> list[str]:
         return batch[role].unique().drop_nulls().to_list() if role in batch.columns else []
 
-    def says(role: str, pattern: str) -> pl.Expr:
+    def matches(role: str, pattern: str) -> pl.Expr:
         # These columns hold a few values many times over.
         search = re.compile(pattern, re.I).search
         fitting = [value for value in distinct(role) if search(value.strip())]
@@ -66,31 +66,31 @@ def failures(batch: pl.DataFrame, filters: Filters) -> dict[str, pl.Expr]:
         return (pl.col(axis) - pl.col(axis).round(max(filters.min_decimals - 1, 0))).abs() < 1e-11
 
     # Museums write a count of 0 for specimens that they have not counted.
-    none_seen = (pl.col("individuals") == 0) & ~says("basis", "specimen") & ~says("presence", "^present$")
+    none_seen = (pl.col("individuals") == 0) & ~matches("basis", "specimen") & ~matches("presence", "^present$")
     tests = [
-        ("above_species", "rank", says("rank", _HIGHER_RANK)),
+        ("above_species", "rank", matches("rank", _HIGHER_RANK)),
         (
             "above_species",
             "kind",
             pl.col("kind").is_not_null() & pl.all_horizontal(pl.col("^(species|scientific)$").is_null()),
         ),
-        ("absence", "presence", says("presence", _FALSE)),
-        ("absence", "presence", says("presence", "^[-\u2013]$") & ("+" in distinct("presence"))),
+        ("absence", "presence", matches("presence", _FALSE)),
+        ("absence", "presence", matches("presence", "^[-\u2013]$") & ("+" in distinct("presence"))),
         ("absence", "individuals", none_seen),
-        ("fossil", "basis", says("basis", "fossil")),
-        ("captive", "basis", says("basis", "living")),
-        ("captive", "establishment", says("establishment", "managed|captiv|cultivat")),
-        ("captive", "degree", says("degree", "managed|captiv|cultivat")),
-        ("captive", "captive", says("captive", _TRUE)),
-        ("unconfirmed", "grade", says("grade", "casual|needs.?id")),
+        ("fossil", "basis", matches("basis", "fossil")),
+        ("captive", "basis", matches("basis", "living")),
+        ("captive", "establishment", matches("establishment", "managed|captiv|cultivat")),
+        ("captive", "degree", matches("degree", "managed|captiv|cultivat")),
+        ("captive", "captive", matches("captive", _TRUE)),
+        ("unconfirmed", "grade", matches("grade", "casual|needs.?id")),
         ("low_score", "score", pl.col("score") < (filters.min_identification_score or 0)),
         ("undated", "year", pl.col("year").is_null()),
         ("too_old", "year", pl.col("year") < (filters.min_year or 0)),
         ("no_coordinates", "blank", pl.col("blank")),
         ("zero_coordinates", "x", (pl.col("x") == 0) & (pl.col("y") == 0)),
-        ("geospatial_issue", "issues", says("issues", _GEOSPATIAL_ISSUE)),
-        ("geospatial_issue", "flagged", says("flagged", _TRUE)),
-        ("obscured", "obscured", says("obscured", _TRUE)),
+        ("geospatial_issue", "issues", matches("issues", _GEOSPATIAL_ISSUE)),
+        ("geospatial_issue", "flagged", matches("flagged", _TRUE)),
+        ("obscured", "obscured", matches("obscured", _TRUE)),
         ("uncertain", "uncertainty", pl.col("uncertainty") > (filters.max_uncertainty_m or 0)),
         ("few_decimals", "x", coarse("x") | coarse("y")),
         ("centroid", "centroid_distance", pl.col("centroid_distance") < CENTROID_M),

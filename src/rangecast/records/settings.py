@@ -5,7 +5,7 @@ from pydantic import Field, field_validator
 from rangecast.base.section import Names, Section
 from rangecast.records.rules import ESSENTIAL, ON_COORDINATES, RULES
 
-NAMEABLE_COLUMNS = ("species", "x", "y", "group", "year", "uncertainty", "score", "presence", "country")
+NAMEABLE_COLUMNS = ("species", "x", "y", "group", "year", "uncertainty", "score", "presence", "country", "id")
 
 
 class Occurrences(Section):

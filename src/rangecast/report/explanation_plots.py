@@ -10,7 +10,19 @@ from matplotlib.figure import Figure
 from rangecast.explanation.explain import Explanation
 from rangecast.layers.stack import Layer
 from rangecast.report.panels import Ramp
-from rangecast.report.style import BLUE, GREY, INK, PAGE_WIDTH, PALE, PALETTE, VERMILION, add_axes, new_figure, shorten
+from rangecast.report.style import (
+    BLUE,
+    GREY,
+    INK,
+    PAGE_WIDTH,
+    PALE,
+    PALETTE,
+    VERMILION,
+    add_axes,
+    new_figure,
+    shorten,
+    styled,
+)
 
 RANKED_LAYERS, DEPENDENCE_LAYERS, CURVE_LAYERS = 10, 6, 24
 LABELLED_CLASSES = 10
@@ -28,6 +40,7 @@ def _ranked_axes(explanation: Explanation, xlabel: str) -> tuple[Figure, Axes, n
     return figure, axes, columns
 
 
+@styled
 def importance(explanation: Explanation) -> Figure:
     figure, axes, columns = _ranked_axes(explanation, "Mean |SHAP| (suitability)")
     axes.hlines(range(len(columns)), 0, explanation.importance[columns], BLUE, lw=9)
@@ -37,6 +50,7 @@ def importance(explanation: Explanation) -> Figure:
     return figure
 
 
+@styled
 def beeswarm(explanation: Explanation) -> Figure:
     figure, axes, columns = _ranked_axes(explanation, "SHAP value (suitability)")
     shap, values = explanation.shap[:, columns], explanation.values[:, columns]
@@ -103,6 +117,7 @@ def _positions(axes: Axes, layer: Layer, codes: np.ndarray, values: np.ndarray) 
     return np.searchsorted(codes, values)
 
 
+@styled
 def dependence(explanation: Explanation) -> Figure:
     low, high = explanation.shap.min(), explanation.shap.max()
     pad = 0.05 * (high - low) or 0.01
@@ -117,6 +132,7 @@ def dependence(explanation: Explanation) -> Figure:
     return figure
 
 
+@styled
 def response_curves(explanation: Explanation) -> Figure:
     figure, panels = _grid(explanation, CURVE_LAYERS, "Mean suitability", (0, 1.02))
     for column, axes in panels:

@@ -19,7 +19,6 @@ from rangecast.records.roster import OK
 from rangecast.records.rules import RULES
 from rangecast.report.exhibits import Picture
 from rangecast.report.species_maps import REPEATS
-from rangecast.sampling.background import NO_RECORDED_PLACES
 from rangecast.sampling.community import MIN_SPECIES
 
 Row = dict[str, Any]
@@ -82,7 +81,7 @@ class Findings:
     @property
     def used_other_species(self) -> bool:
         """Whether recorded places were a part of any species' default background."""
-        return any(NO_RECORDED_PLACES not in row["background_reason"] for row in self.fitted)
+        return any(row["background_recorded"] for row in self.fitted)
 
     @property
     def has_target_group(self) -> bool:

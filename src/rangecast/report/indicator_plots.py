@@ -9,11 +9,12 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from rangecast.indicators.margins import Latent
-from rangecast.report.style import BLUE, GREY, PAGE_WIDTH, PALE, PALETTE, VERMILION, new_figure, shorten
+from rangecast.report.style import BLUE, GREY, PAGE_WIDTH, PALE, PALETTE, VERMILION, new_figure, shorten, styled
 
 TAXA_SHOWN, VOTED_SHOWN, GROUPS_SHOWN, LAYERS_SHOWN, RANKS_SHOWN = 20, 10, 8, 4, 3
 
 
+@styled
 def votes_figure(ranking: pl.DataFrame, classes: Sequence[str], alpha: float) -> Figure:
     most_voted = pl.col("vote_share").rank("ordinal", descending=True) <= VOTED_SHOWN
     shown = ranking.filter((pl.int_range(pl.len()) < TAXA_SHOWN) | most_voted)
@@ -45,6 +46,7 @@ def _label(taxon: str, lineage: str) -> str:
     return f"{shorten(taxon, 16)} {shorten(lowest, 26)}" if lowest and lowest not in taxon else shorten(taxon, 40)
 
 
+@styled
 def separation_figure(latent: Mapping[str, Latent], classes: Sequence[str]) -> Figure:
     depth = min(len(latent["separating"].layers), LAYERS_SHOWN)
     figure = new_figure(min(PAGE_WIDTH, 1.5 + 2.4 * depth), 4.4, layout="constrained")
@@ -72,6 +74,7 @@ def _projected(layer: np.ndarray, members: np.ndarray, training: np.ndarray) -> 
     return np.column_stack([centred @ along, rest @ np.linalg.svd(rest, full_matrices=False)[2][0]])
 
 
+@styled
 def taxonomy_figure(ranking: pl.DataFrame, chosen: int, reference: Sequence[str]) -> Figure:
     """The make-up of the top taxa beside that of all candidates, in the highest ranks that tell any apart."""
     lineages = {taxon: lineage.split("; ") for taxon, lineage in ranking.select("taxon", "lineage").rows()}

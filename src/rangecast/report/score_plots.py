@@ -7,7 +7,7 @@ import polars as pl
 from matplotlib.figure import Figure
 
 from rangecast.evaluation.scores import Evaluation
-from rangecast.report.style import GREY, INK, PAGE_WIDTH, PALETTE, add_axes, new_figure
+from rangecast.report.style import GREY, INK, PAGE_WIDTH, PALETTE, add_axes, new_figure, styled
 
 HALF = PAGE_WIDTH / 2
 MARKERS = "os^Dv<>"
@@ -17,6 +17,7 @@ def _colours(models: list[str], final: str) -> dict[str, str]:
     return {**dict(zip(sorted(set(models) - {final}), cycle(PALETTE))), final: INK}
 
 
+@styled
 def roc_curves(evaluation: Evaluation) -> Figure:
     figure = new_figure(HALF, 3)
     axes = add_axes(figure, 0.6, 0.5, 2.8, 2.2)
@@ -31,6 +32,7 @@ def roc_curves(evaluation: Evaluation) -> Figure:
     return figure
 
 
+@styled
 def model_comparison(evaluation: Evaluation) -> Figure:
     figure = new_figure(HALF, 3)
     axes = add_axes(figure, 0.9, 0.5, 2.5, 2.2)
@@ -44,6 +46,7 @@ def model_comparison(evaluation: Evaluation) -> Figure:
     return figure
 
 
+@styled
 def comparison_by_records(scored: pl.DataFrame, classes: pl.DataFrame) -> Figure:
     """`scored` holds rows of the summary, and `classes` is their `compare_models`."""
     figure = new_figure(PAGE_WIDTH, 3.2)

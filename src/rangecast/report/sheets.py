@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from rangecast.report.panels import Classes, Panel, Ramp
-from rangecast.report.style import PAGE_WIDTH, new_figure, shorten
+from rangecast.report.style import PAGE_WIDTH, new_figure, shorten, styled
 from rangecast.report.views import View
 
 # In inches: the room for a map, and around it for its coordinates, title and key.
@@ -28,6 +28,7 @@ def page_panel(view: View, tiles: int = 1) -> Panel:
     return Panel.fitted(view, WIDTH if view.aspect > 1.6 and tiles <= 3 else HALF_WIDTH, HEIGHT)
 
 
+@styled
 def sheet(panel: Panel, tiles: Sequence[Tile]) -> Figure:
     """A key stands under the last of the tiles that share it."""
     columns = min(len(tiles), 2 if panel.width < HALF_WIDTH + 0.01 else 1)

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from itertools import cycle
-from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -11,7 +10,7 @@ from rasterio.io import DatasetReader
 
 from rangecast.report.panels import SUITABILITY, Classes, Panel, Ramp
 from rangecast.report.sheets import AXIS, HALF_WIDTH, HEAD, HEIGHT, LEFT, WIDTH, Tile, page_panel, sheet
-from rangecast.report.style import GREY, INK, PAGE_WIDTH, PALETTE, new_figure, shorten
+from rangecast.report.style import GREY, INK, PAGE_WIDTH, PALETTE, new_figure, shorten, styled
 from rangecast.report.views import View, around, whole
 
 REPEATS = {"duplicate", "same_cell"}
@@ -19,9 +18,9 @@ CHANCE = Ramp("Chance of being in today's range", "YlGn", 0, 1)
 RANGE = Classes({2: ("range", "#4DAF8C"), 1: ("suitable, but not occupied", "#C8C8C8")})
 
 
-def places_by_fate(records: Path) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-    """The places of a species' kept records, and of those that each rule dropped, from its `records.csv`."""
-    table = pl.read_csv(records, schema_overrides={"x": pl.Float64, "y": pl.Float64})
+def places_by_fate(records: pl.DataFrame) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+    """The places of a species' kept records, and of those that each rule dropped."""
+    table = records.select(pl.col("x", "y").cast(pl.Float64), pl.col("rule").cast(pl.String))
     places = {rule: part.select("x", "y").to_numpy() for (rule,), part in table.group_by("rule", maintain_order=True)}
     return places.pop("kept"), places
 
@@ -30,6 +29,7 @@ def _close_up(raster: DatasetReader, lon_lat: np.ndarray, width: float = WIDTH) 
     return Panel.fitted(around(raster, whole(raster).place(lon_lat), width / HEIGHT), width, HEIGHT)
 
 
+@styled
 def suitability_map(raster: DatasetReader, species: str, records: np.ndarray) -> Figure:
     """The whole raster, and below or beside it a close-up with the records."""
     far = page_panel(whole(raster))
@@ -50,6 +50,7 @@ def suitability_map(raster: DatasetReader, species: str, records: np.ndarray) ->
     return figure
 
 
+@styled
 def uncertainty_map(raster: DatasetReader, records: np.ndarray) -> Figure:
     panel = _close_up(raster, records)
     spread = panel.read(raster, 2)
@@ -58,6 +59,7 @@ def uncertainty_map(raster: DatasetReader, records: np.ndarray) -> Figure:
     )
 
 
+@styled
 def range_map(
     distribution: DatasetReader, ranges: DatasetReader, view: View, species: str, records: np.ndarray
 ) -> Figure:
@@ -72,6 +74,7 @@ def range_map(
     return figure
 
 
+@styled
 def cleaning_map(raster: DatasetReader, kept: np.ndarray, dropped: Mapping[str, np.ndarray]) -> Figure:
     """`dropped` holds the longitudes and latitudes that each rule removed, NaN where a record has none."""
     panel = _close_up(raster, np.vstack([kept, *dropped.values()]))

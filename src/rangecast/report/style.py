@@ -1,11 +1,12 @@
 """The look of every figure, and how one is made and saved without pyplot.
 
 Colours stay distinct under the common kinds of colour blindness. Text is never parsed as mathematics, because it
-holds users' names. Importing this module applies the style and loads the fonts, so a warm process does so once.
+holds users' names. Importing this module loads the fonts, so a warm process does so once.
 """
 
 import io
 import warnings
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
@@ -24,7 +25,8 @@ SEQUENTIAL, DIVERGING = "viridis", "RdBu"
 PAGE_WIDTH = 7.2  # inches: a journal's two columns
 DPI = 300
 
-mpl.rcParams.update(
+# A decorator for whatever makes or draws a figure. It leaves the style of the caller's own figures alone.
+styled = mpl.rc_context(
     {
         "text.parse_math": False,
         "font.family": "DejaVu Sans",  # ships with matplotlib, so figures are the same everywhere
@@ -63,6 +65,7 @@ def add_axes(figure: Figure, left: float, bottom: float, width: float, height: f
     return axes
 
 
+@styled
 def save_figure(figure: Figure, path: Path | io.BytesIO) -> None:
     """Write a PNG, whatever the path's suffix."""
     canvas = FigureCanvasAgg(figure)
@@ -73,12 +76,19 @@ def save_figure(figure: Figure, path: Path | io.BytesIO) -> None:
     image.save(path, "png", compress_level=1, dpi=(DPI, DPI))
 
 
+def save_figures(figures: Iterable[tuple[str, Figure]], folder: Path) -> None:
+    folder.mkdir(exist_ok=True)
+    for name, figure in figures:
+        save_figure(figure, folder / f"{name}.png")
+
+
 def shorten(text: str, length: int) -> str:
     """A name on one line that fits a fixed layout. Both ends stay, because names often differ only in the last part."""
     text = " ".join(text.split())
     return text if len(text) <= length else f"{text[: length // 2]}…{text[length // 2 + 1 - length :]}"
 
 
+@styled
 def _warm_up() -> None:
     figure = new_figure(1, 1)
     figure.add_subplot().set_title("Rangecast", style="italic")

@@ -19,6 +19,7 @@ SCHEMA: dict[str, Any] = {
     "design": pl.String,
     "block_size": pl.Float64,
     **dict.fromkeys(["background", "background_reason", "notes", "folder"], pl.String),
+    "background_recorded": pl.Float64,
 }
 RECORD_CLASSES = {"up to 20": 0, "21 to 50": 21, "51 to 100": 51, "101 to 500": 101, "over 500": 501}
 ALL = "all"
@@ -55,8 +56,13 @@ def _scored(evaluation: Evaluation) -> Iterator[dict[str, Any]]:
             "block_size": evaluation.block_size or None,
             "background": evaluation.background,
             "background_reason": evaluation.background_reason,
+            "background_recorded": evaluation.background_recorded,
             "notes": "; ".join(evaluation.notes),
         }
+
+
+def rounded(scores: pl.DataFrame) -> pl.DataFrame:
+    return scores.with_columns(pl.col(pl.Float64).round_sig_figs(6))
 
 
 def comparable(summary: pl.DataFrame) -> pl.DataFrame:

@@ -17,10 +17,9 @@ from rangecast.sampling.weights import draw_by_weight
 
 # No more of the recorded places than this are tested for being within reach.
 MAX_CANDIDATES = 200_000
-NO_RECORDED_PLACES = "all of the background is random and corrects no sampling bias"
 
 
-class Source(IntEnum):
+class PointKind(IntEnum):
     PRESENCE = 0
     NEARBY = 1  # at random within reach; in a predictor table, all of which counts as within reach, the only draw
     ANYWHERE = 2  # at random from all land
@@ -35,7 +34,9 @@ class Background:
     site: np.ndarray  # a recorded place may be listed several times, which is its weight
     source: np.ndarray
     reachable: np.ndarray
-    fits: np.ndarray  # true for the rows of `kind`; the others are there to score models in the same way for any kind
+    in_training: (
+        np.ndarray
+    )  # true for the rows of `kind`; the others are there to score models in the same way for any kind
 
 
 def draw_background(
@@ -54,15 +55,15 @@ def draw_background(
     def within_reach(xy: np.ndarray) -> np.ndarray:
         return reach.covers(xy) if reach else np.ones(len(xy), bool)
 
-    drawn = {Source.NEARBY: draw_cells(stack, count, rng, own, reach)}
+    drawn = {PointKind.NEARBY: draw_cells(stack, count, rng, own, reach)}
     if reach and settings.per_square:
-        drawn[Source.ANYWHERE] = draw_quadrature(stack, settings.per_square, settings.square_km, rng)
+        drawn[PointKind.ANYWHERE] = draw_quadrature(stack, settings.per_square, settings.square_km, rng)
     elif reach:
-        drawn[Source.ANYWHERE] = draw_cells(stack, count, rng, own)
+        drawn[PointKind.ANYWHERE] = draw_cells(stack, count, rng, own)
     reachable = [within_reach(stack.take("xy", sites)) for sites in drawn.values()]
     far_land = float(np.mean(~reachable[-1]))
 
-    recorded: dict[Source, np.ndarray] = {}
+    recorded: dict[PointKind, np.ndarray] = {}
     mixture, evidence = mix(Crowding(1, 1), 0, 0, far_land), "there are no other species"
     if community and kind == "auto":
         candidates = rng.permutation(len(community.places))[:MAX_CANDIDATES]
@@ -71,54 +72,56 @@ def draw_background(
     elif community and kind == "target_group":
         rows = community.places_of(community.members(presences.group))
         most = len(rows) if settings.per_square else count + len(own)
-        recorded = {Source.TARGET_GROUP: np.sort(rng.permutation(rows)[:most])}
+        recorded = {PointKind.TARGET_GROUP: np.sort(rng.permutation(rows)[:most])}
 
     if community and recorded:
-        group = recorded[Source.TARGET_GROUP]
+        group = recorded[PointKind.TARGET_GROUP]
         if ((weights := community.weights_of(community.places.xy[group])) != 1).any():
-            recorded[Source.TARGET_GROUP] = group[draw_by_weight(weights, len(group), rng)]
+            recorded[PointKind.TARGET_GROUP] = group[draw_by_weight(weights, len(group), rng)]
 
-    total = min(count, len(drawn[Source.NEARBY]) / mixture.nearby)
+    total = min(count, len(drawn[PointKind.NEARBY]) / mixture.nearby)
     if kind == "auto" and recorded:
         # Repeats weight a small group, so that the random parts beside it need not be small too.
-        group = recorded[Source.TARGET_GROUP]
+        group = recorded[PointKind.TARGET_GROUP]
         if 0 < len(group) <= total * mixture.group:
             group = np.tile(group, int(total * mixture.group / len(group)))
             total = len(group) / mixture.group
-        borrowed = np.resize(recorded[Source.OTHER_GROUPS], round(total * mixture.other_groups))
-        recorded = {Source.TARGET_GROUP: group[:count], Source.OTHER_GROUPS: borrowed}
+        borrowed = np.resize(recorded[PointKind.OTHER_GROUPS], round(total * mixture.other_groups))
+        recorded = {PointKind.TARGET_GROUP: group[:count], PointKind.OTHER_GROUPS: borrowed}
     if community:
         drawn |= {source: community.places.site[rows] for source, rows in recorded.items()}
         reachable += [within_reach(community.places.xy[rows]) for rows in recorded.values()]
 
     site = np.concatenate(list(drawn.values()))
     source = np.repeat(list(drawn), [len(sites) for sites in drawn.values()]).astype(np.int8)
-    nearby, visited = source == Source.NEARBY, source == Source.TARGET_GROUP
+    nearby, visited = source == PointKind.NEARBY, source == PointKind.TARGET_GROUP
 
-    def background(name: str, reason: str, fits: np.ndarray) -> Background:
-        return Background(name, reason, site, source, np.concatenate(reachable), fits)
+    def background(name: str, reason: str, in_training: np.ndarray) -> Background:
+        return Background(name, reason, site, source, np.concatenate(reachable), in_training)
 
     if kind not in ("auto", "mixed"):
-        random = source == Source.ANYWHERE if reach else nearby
-        fits = {"random": random, "buffer": nearby, "target_group": visited}[kind]
-        if (fits & ~np.isin(site, own)).any():
-            return background(kind, "set in the config", fits)
+        random = source == PointKind.ANYWHERE if reach else nearby
+        in_training = {"random": random, "buffer": nearby, "target_group": visited}[kind]
+        if (in_training & ~np.isin(site, own)).any():
+            return background(kind, "set in the config", in_training)
         return background("random", f"the {kind} background has no place without this species", random)
 
-    far, fits = (source == Source.ANYWHERE) & ~np.concatenate(reachable), source == Source.OTHER_GROUPS
+    far, in_training = (source == PointKind.ANYWHERE) & ~np.concatenate(reachable), source == PointKind.OTHER_GROUPS
     for pool, share in ((nearby, mixture.nearby), (far, mixture.far), (visited, mixture.group)):
-        fits[rng.permutation(np.flatnonzero(pool))[: round(total * share)]] = True
+        in_training[rng.permutation(np.flatnonzero(pool))[: round(total * share)]] = True
     if kind == "mixed":
-        return background(kind, "set in the config", fits)
+        return background(kind, "set in the config", in_training)
     corrected = (mixture.group + mixture.other_groups) / (1 - mixture.far)
-    outcome = f"{corrected:.0%} of the background within reach is recorded places" if corrected else NO_RECORDED_PLACES
+    outcome = "all of the background is random and corrects no sampling bias"
+    if corrected:
+        outcome = f"{corrected:.0%} of the background within reach is recorded places"
     reason = f"{evidence}, so {outcome}"
-    return background("target_group" if corrected > 0.5 else "random", reason, fits)
+    return background("target_group" if corrected > 0.5 else "random", reason, in_training)
 
 
 def _weigh_evidence(
     presences: Presences, community: Community, near: np.ndarray, far_land: float, rng: np.random.Generator
-) -> tuple[dict[Source, np.ndarray], Mixture, str]:
+) -> tuple[dict[PointKind, np.ndarray], Mixture, str]:
     """The rows `near` of the community's places by kind, the default background's shares, and the grounds for them."""
     members = community.target_group(presences.group)
     others = members[members != community.species.index(presences.species)]
@@ -133,5 +136,5 @@ def _weigh_evidence(
             f"together {crowding.between_species:.1f} times as often as random points ({crowding.overall:.1f} for any "
             "two records)"
         )
-    rows = {Source.TARGET_GROUP: near[in_group], Source.OTHER_GROUPS: near[~in_group]}
+    rows = {PointKind.TARGET_GROUP: near[in_group], PointKind.OTHER_GROUPS: near[~in_group]}
     return rows, mix(crowding, records, thinning * (~in_group).sum(), far_land), evidence

@@ -1,17 +1,16 @@
 """The one table that every model of a species is fitted to and scored on."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from rangecast.layers.stack import Layer, Places, Role, Stack
 from rangecast.records.presences import Presences
-from rangecast.sampling.background import Background, Source
+from rangecast.sampling.background import Background, PointKind
 from rangecast.sampling.community import Community
-from rangecast.sampling.folds import Folds, make_folds
-from rangecast.sampling.settings import FoldSettings
+from rangecast.sampling.folds import Folds
 from rangecast.sampling.weights import record_weights
 
 
@@ -20,10 +19,10 @@ class Sample:
     species: str
     layers: list[Layer]
     places: Places  # presences first
-    source: np.ndarray  # a `Source` per row
+    source: np.ndarray  # a `PointKind` per row
     count: np.ndarray  # records behind a presence row; 0 elsewhere
     reachable: np.ndarray
-    fits: np.ndarray  # the presences, and the background of the chosen kind
+    in_training: np.ndarray  # the presences, and the background of the chosen kind
     folds: Folds
     background: str
     background_reason: str
@@ -31,7 +30,7 @@ class Sample:
 
     @cached_property
     def presence(self) -> np.ndarray:
-        return self.source == Source.PRESENCE
+        return self.source == PointKind.PRESENCE
 
     @cached_property
     def absence(self) -> np.ndarray:
@@ -41,12 +40,12 @@ class Sample:
     @cached_property
     def labelled(self) -> np.ndarray:
         """The rows that a classifier can learn from: the presences, and the chosen background's pseudo-absences."""
-        return self.fits & (self.presence | self.absence)
+        return self.in_training & (self.presence | self.absence)
 
     @cached_property
     def accessible(self) -> np.ndarray:
         """The presences, and the random draw from the accessible area."""
-        return self.presence | (self.source == Source.NEARBY)
+        return self.presence | (self.source == PointKind.NEARBY)
 
     @cached_property
     def held_out(self) -> np.ndarray:
@@ -56,7 +55,7 @@ class Sample:
     @cached_property
     def training(self) -> np.ndarray:
         """Runs by rows: the presences and background that each run learns from."""
-        return self.fits & ~self.held_out
+        return self.in_training & ~self.held_out
 
     def weights(self, rows: np.ndarray) -> np.ndarray:
         """How much each row counts in a fit to these rows: 1 for background, and least for crowded presences."""
@@ -71,17 +70,16 @@ def extract(
     background: Background,
     stack: Stack,
     community: Community | None,
-    folds: FoldSettings,
-    seed: int,
+    folds: Folds,
     roles: Collection[Role],
     weight_records: bool = True,
 ) -> Sample:
-    # Other species' records that brought their own values are not in the stack, and come last in the background.
-    in_stack = background.site >= 0
-    parts = [presences.places, stack.places(background.site[in_stack])]
-    if community:
-        parts.append(community.places[np.searchsorted(community.places.site, background.site[~in_stack])])
-    places = Places.join(parts)
+    site = np.r_[presences.places.site, background.site]
+    places = replace(stack.places(site.clip(min=0)), site=site)
+    if (brought := site < 0).any():  # records that came with their own values
+        records = community.places if community else presences.places
+        rows = np.searchsorted(records.site, site[brought])
+        places.xy[brought], places.values[brought] = records.xy[rows], records.values[rows]
     columns = [
         column for column, layer in enumerate(stack.layers) if layer.role in roles and layer.serves(presences.species)
     ]
@@ -90,11 +88,11 @@ def extract(
         species=presences.species,
         layers=[stack.layers[column] for column in columns],
         places=Places(places.site, places.xy, places.values[:, columns]),
-        source=np.r_[np.full(len(everywhere), Source.PRESENCE, np.int8), background.source],
+        source=np.r_[np.full(len(everywhere), PointKind.PRESENCE, np.int8), background.source],
         count=np.r_[presences.count, np.zeros(len(background.site), int)],
         reachable=np.r_[everywhere, background.reachable],
-        fits=np.r_[everywhere, background.fits],
-        folds=make_folds(presences.species, presences.places, stack.grid is not None, folds, seed),
+        in_training=np.r_[everywhere, background.in_training],
+        folds=folds,
         background=background.kind,
         background_reason=background.reason,
         weight_records=weight_records,

@@ -63,7 +63,7 @@ def run_trial(
 def _score(fit: Fit, sample: Sample, folds: NestedFolds) -> Iterator[tuple[float, float]]:
     """Against the model's own background: against random places, settings that learn the sampling bias would win."""
     runs, values = iter(fit.runs), sample.places.values
-    background = sample.fits & sample.absence & sample.reachable
+    background = sample.in_training & sample.absence & sample.reachable
     for fits in folds.scoring(sample.places):
         contests: list[list[Contest]] = []
         for rows, run in zip(fits, runs):
