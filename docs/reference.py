@@ -16,7 +16,8 @@ def reference() -> str:
 
 
 def _parts() -> Iterator[str]:
-    yield "# Python reference\n\nMade from the docstrings by `python docs/reference.py`. [Python](python.md) shows the use."
+    yield "# Python reference"
+    yield "`python docs/reference.py` makes this page from the docstrings. [Python](python.md) has examples."
     for name in ("fit", "open"):
         yield _entry("##", f"rangecast.{name}", getattr(rangecast, name))
     for name in ("Study", "Species"):

@@ -11,7 +11,6 @@ from rangecast.base.errors import InputError
 from rangecast.demo.files import demo_world
 from rangecast.demo.records import simulate_records
 from rangecast.records.roster import modelled_folders
-from rangecast.records.rules import FATE
 from tests.made import globe
 from tests.rasters import stack_of
 
@@ -156,8 +155,8 @@ def test_chimpanzees_stay_in_africa_from_west_to_east(cleaned, earth, shared_dat
     result = cleaned(shared_data / "gbif_raw" / "dwca" / "0258360-220831081235567.zip", stack=earth)
     assert result.kept["y"].abs().max() < 15
     assert -18 < result.kept["x"].min() < -12 and 30 < result.kept["x"].max() < 40
-    xy, fate = result.fates["Pan_troglodytes"]
-    assert (xy[fate == FATE["outlier"], 1] > 30).all()
+    assert (result.fates.filter(rule="outlier")["y"] > 30).all()
+    assert result.fates["id"].is_unique().all() and result.fates["id"].str.contains(r"^\d+$").all()
     assert result.provenance.sources[0].doi == "10.15468/dl.37dp4z"
 
 

@@ -39,7 +39,8 @@ def test_the_python_examples_run(demo_project, tmp_path, monkeypatch):
     fitted, opened, pipeline = {}, {}, {}
     for block, names in zip(blocks(WORKFLOW / "docs" / "python.md", "python"), (fitted, opened, pipeline), strict=True):
         exec(block, names)
-    assert fitted["scores"].auc.item() > 0.7 and fitted["chance"].max() > 0.9
+    assert fitted["scores"].auc_low.item() > 0.5 and fitted["chance"].max() > 0.9
+    assert fitted["study"]["Fictus aridus"].figures()["response_curves"].axes[0].get_xlabel() == "bio12 (mm)"
     assert opened["suitability"].item() > 0.5
     assert pipeline["auc"] > 0.8
 

@@ -123,4 +123,7 @@ def _bands(name: str, variable: Any) -> dict[str, xr.DataArray]:
         labels = numbers
     else:
         labels = described if len(set(described)) == len(numbers) else [f"{name}_{number}" for number in numbers]
-    return {label: variable.isel(band=band, drop=True) for band, label in enumerate(labels)}
+    units = np.resize(variable.attrs.get("units", ""), len(labels))
+    return {
+        label: variable.isel(band=band, drop=True).assign_attrs(units=units[band]) for band, label in enumerate(labels)
+    }

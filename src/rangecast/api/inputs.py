@@ -52,9 +52,15 @@ class Rasters:
         values = values.squeeze(values.dims[1:-2], drop=True)
         self._scratch = Scratch(is_large(values[0].size, len(names)))
         _write(path := self._scratch.raster(), values, gridded, name)
-        units = [str(gridded.dataset[layer].attrs.get("units", "")) for layer in names]
+        units = [gridded.dataset[layer].attrs.get("units") for layer in names]
         self.sources = [
-            replace(band, name=layer, bioclim=bioclim_number(layer), one_of=0, unit=unit)
+            replace(
+                band,
+                name=layer,
+                bioclim=bioclim_number(layer),
+                one_of=0,
+                unit=str(unit) if isinstance(unit, str) else "",
+            )
             for band, layer, unit in zip(bands_of(str(path), Path(name), False, settings.crs), names, units)
         ]
 
