@@ -1,12 +1,14 @@
 """Records and layers as people hold them give the same result as clean ones, or a message."""
 
 import gc
+import pickle
 
 import dask
 import matplotlib as mpl
 import numpy as np
 import pandas as pd
 import pytest
+import rasterio
 import rioxarray
 import xarray as xr
 
@@ -27,7 +29,17 @@ def through_geotiff(layers, folder):
     return rioxarray.open_rasterio(folder / "layers.tif")
 
 
+def reordered(layers, folder):
+    return through_geotiff(layers, folder).sel(band=[2, 3, 1])
+
+
+def split(layers, folder):
+    return through_geotiff(layers, folder).to_dataset("band")
+
+
 FORMS = {
+    "bands in another order": reordered,
+    "bands as variables": split,
     "south up": lambda layers, _: layers.sortby("y"),
     "transposed": lambda layers, _: layers.transpose("x", "y"),
     "chunked": lambda layers, _: layers.chunk(x=17, y=11),
@@ -102,6 +114,53 @@ def test_sites_keep_their_index_and_their_gaps(study, records, layers):
     pd.testing.assert_series_equal(species.predict(values), expected, atol=1e-6)
 
 
+@pytest.mark.parametrize("opened", [{}, {"masked": True}, {"mask_and_scale": True}])
+@pytest.mark.parametrize("scales", [(0.1, 0.1), (0.01, 0.1)])
+def test_packed_layers_with_an_undeclared_sea_are_read_as_their_file_is(study, layers, tmp_path, scales, opened):
+    stored = layers[["bio1", "rain"]].to_dataarray("band") / np.reshape(scales, (2, 1, 1))
+    stored.round().fillna(-32768).astype("i2").assign_attrs(long_name=("bio1", "rain")).rio.to_raster(
+        tmp_path / "a.tif"
+    )
+    with rasterio.open(tmp_path / "a.tif", "r+") as raster:
+        raster.scales = scales
+    layers.soil.rio.to_raster(tmp_path / "soil.tif")
+    bands = rioxarray.open_rasterio(tmp_path / "a.tif", **opened)
+    predicted = study[NAME].predict(xr.Dataset({"packed": bands, "soil": layers.soil.fillna(0)}))
+    np.testing.assert_allclose(predicted, study[NAME].predict(tmp_path / "*.tif"), atol=1e-5)
+    np.testing.assert_allclose(predicted, study[NAME].suitability, atol=0.05)
+
+
+def test_a_stated_value_for_no_data_holds_in_predictions(study, quick_fit, records, layers):
+    filled, nodata = layers.assign(rain=layers.rain.fillna(-99.9)).fillna(1), {"Rain": -99.9}
+    species = quick_fit(records, filled, predictors={"nodata": nodata, "use": list(layers)})[NAME]
+    np.testing.assert_allclose(species.predict(filled), study[NAME].suitability, atol=1e-6)
+    assert species.predict(pd.DataFrame({"bio1": [15], "rain": -99.9, "soil": 1})).isna().all()
+
+
+def test_a_sites_own_values_count_under_any_providers_name(study, records):
+    own = pd.DataFrame({"bio1": [22.0], "rain": 800, "soil": 1})
+    placed = records[:1].join(own.rename(columns={"bio1": "wc2.1_10m_bio_1"}))
+    assert study[NAME].predict(placed).item() == study[NAME].predict(own).item() < 0.1
+
+
+def test_sites_are_put_into_the_crs_of_the_background_points(quick_fit, records):
+    background = records.drop(columns=["species", "id"]).assign(warmth=np.arange(150) % 7 + 0.5).to_crs(3035)
+    western = background.to_crs(4326).assign(species=NAME).cx[:8, :]
+    species = quick_fit(western, background, models=["gp"])[NAME]
+    pd.testing.assert_series_equal(species.predict(background.to_crs(3857)), species.predict(background), atol=1e-4)
+
+
+def test_what_a_scenario_assumes_is_said(quick_fit, records, layers, caplog):
+    quick_fit(records, layers, scenarios={2050: layers[["bio1", "rain"]] + 1})
+    assert "scenarios.2050: As today: soil." in caplog.messages
+
+
+def test_a_study_and_its_maps_can_be_saved(study, tmp_path):
+    study[NAME].maps().rio.to_raster(tmp_path / "maps.tif")
+    copy = pickle.loads(pickle.dumps(study))
+    np.testing.assert_array_equal(rioxarray.open_rasterio(tmp_path / "maps.tif")[2], copy[NAME].distribution)
+
+
 def test_a_chunked_dataset_is_not_read_until_it_is_computed(study, layers):
     def refuse(*_, **__):
         raise AssertionError("computed")
@@ -135,8 +194,12 @@ def test_figures_leave_the_callers_style_alone(study):
         (lambda r, s: (r[:5], s, {}), r"no species can be modelled: Aus aus \(too few records"),
         (lambda r, s: (r, s.expand_dims(time=[1, 2]), {}), "layers: has the further dimension 'time'"),
         (lambda r, s: (r, s.isel(x=[0, 1, 5, 9]), {}), "layers: its coordinates are not evenly spaced"),
+        (lambda r, s: (r, xr.concat([s[n].expand_dims(band=[1]) for n in s], "band"), {}), "has two layers called"),
+        (lambda r, s: (r, s.assign(bio1=s.bio1.assign_attrs(scale_factor=0.1)), {}), "may be scaled already"),
+        (lambda r, s: (r, s.assign(soil=s.soil.astype(str)), {}), "soil: does not hold numbers"),
+        (lambda r, s: (r, s, {"predictors": ["bio1"]}), "`predictors` takes a dictionary"),
         (lambda r, s: (r, s.rename(x="a", y="b"), {}), "layers: needs two dimensions"),
-        (lambda r, s: (r, s.bio1.values, {}), "layers: a ndarray cannot be used"),
+        (lambda r, s: (r, s.bio1.values, {}), "layers: this numpy ndarray cannot be used"),
         (lambda r, s: (r, s, {"model": "maxent"}), "rangecast.fit: unknown key `model`; did you mean `models`"),
         (lambda r, s: (r, s, {"sites": {"a": "a.csv"}}), "`sites` needs a project"),
         (lambda r, s: (r, s, {"occurrences": {"crs": "EPSG:3035"}}), "its points have a CRS"),
@@ -151,11 +214,13 @@ def test_bad_input_is_named(quick_fit, records, layers, change, message):
 
 def test_a_prediction_is_refused_rather_than_guessed(study, records, layers, tmp_path):
     species = study[NAME]
-    with pytest.raises(rangecast.InputError, match="needs one layer each for rain"):
+    with pytest.raises(rangecast.InputError, match="needs one each for rain"):
         species.predict(layers.rename(rain="rain_in_may"))
-    with pytest.raises(rangecast.InputError, match=r"bio1 is in °C . 10, but was fitted in °C"):
+    with pytest.raises(rangecast.InputError, match="bio1: runs from 102 to 225, but was fitted from 10"):
         species.predict(layers.assign(bio1=(10 * layers.bio1).round()))
-    with pytest.raises(rangecast.InputError, match="some layers, but not for rain, soil"):
+    with pytest.raises(rangecast.InputError, match="the units seem to differ"):
+        species.predict(pd.DataFrame({"bio1": [288.2], "rain": 800, "soil": 1}))
+    with pytest.raises(rangecast.InputError, match="sites: needs one each for rain, soil"):
         species.predict(records.assign(bio1=20.0))
     with pytest.raises(KeyError, match="these do: Aus aus"):
         study["Bus bus"]

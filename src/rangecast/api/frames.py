@@ -51,6 +51,8 @@ def to_pandas(table: pl.DataFrame) -> pd.DataFrame:
 
 
 def _cells(column: pd.Series) -> pl.Series:
+    if column.isna().all() or pd.api.types.infer_dtype(column) == "bytes":
+        return pl.Series([None] * len(column), dtype=pl.String)
     if not pd.api.types.is_numeric_dtype(column):
         return pl.Series(column.astype("string"))
     # One empty cell makes pandas hold whole numbers, such as ids and years, as floating point.

@@ -76,9 +76,16 @@ def made_once(method: Method) -> Method:
 
 class MemoryResults:
     def __init__(
-        self, cleaned: Cleaned, environment: Stack, climates: Mapping[str, Stack], settings: Stages, scratch: Scratch
+        self,
+        cleaned: Cleaned,
+        environment: Stack,
+        climates: Mapping[str, Stack],
+        settings: Stages,
+        scratch: Scratch,
+        crs: Any,
     ) -> None:
         self.settings, self.roster, self.made = settings, cleaned.roster, dict[tuple[str, ...], Any]()
+        self.crs = crs
         self._cleaned, self._environment, self._climates, self._scratch = cleaned, environment, climates, scratch
         records = list(presences_in(cleaned.kept, environment))
         chosen = {entry.species: entry.folder for entry in cleaned.roster if entry.status == OK}
@@ -107,6 +114,10 @@ class MemoryResults:
         scores = map(self.evaluation, self.modelled)
         failed = {chosen[species]: cause for species, cause in self._failed.items()}
         self._summary = rounded(summarise(self.roster, scores, settings.models, failed))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Maps cannot be pickled, so a copy makes them again."""
+        return vars(self) | {"made": {}}
 
     def _fit(self, records: Sequence[Presences]) -> None:
         settings, community = self.settings, self._community

@@ -26,8 +26,9 @@ Layers = xr.Dataset | xr.DataArray | Paths
 
 def patterns_of(paths: Paths, name: str) -> list[str]:
     listed = [paths] if isinstance(paths, str | os.PathLike) or not isinstance(paths, Iterable) else list(paths)
-    if wrong := [one for one in listed if not isinstance(one, str | os.PathLike)]:
-        raise InputError(f"{name}: a {type(wrong[0]).__name__} cannot be used here; see `help(rangecast.fit)`")
+    if not all(isinstance(one, str | os.PathLike) for one in listed):
+        kind = f"{type(paths).__module__.partition('.')[0]} {type(paths).__name__}"
+        raise InputError(f"{name}: this {kind} cannot be used; `help(rangecast.fit)` lists what can")
     return [os.fspath(path) for path in listed]
 
 
@@ -39,6 +40,8 @@ class Rasters:
             self.sources = list_sources([*map(Path, find_maps(patterns_of(layers, name), name))], settings.crs)
             return
         gridded = GriddedLayers.of(layers, name)
+        if gridded.dataset.indexes[gridded.y].is_monotonic_increasing:
+            gridded.dataset = gridded.dataset.isel({gridded.y: slice(None, None, -1)})
         # A scenario may lack layers that the settings name, or call them otherwise.
         names, stated = gridded.names, [*settings.categorical, *settings.nodata]
         known = [layer for layer in stated if today or layer in names]
@@ -51,7 +54,7 @@ class Rasters:
             raise InputError(f"{name}: has the further dimension {longer[0]!r}; choose from it with `.sel` or `.mean`")
         values = values.squeeze(values.dims[1:-2], drop=True)
         self._scratch = Scratch(is_large(values[0].size, len(names)))
-        _write(path := self._scratch.raster(), values, gridded, name)
+        _write(path := self._scratch.raster(lasting=False), values, gridded, name)
         units = [gridded.dataset[layer].attrs.get("units") for layer in names]
         self.sources = [
             replace(
@@ -67,7 +70,7 @@ class Rasters:
 
 def _write(path: Path, values: xr.DataArray, gridded: GriddedLayers, name: str) -> None:
     count, height, width = values.shape
-    profile = {"crs": gridded.dataset.rio.crs, "transform": _transform(gridded, name), "nodata": np.nan}
+    profile = {"crs": gridded.crs, "transform": _transform(gridded, name), "nodata": np.nan}
     layout = {"interleave": "band", "compress": "zstd", "zstd_level": 1, "bigtiff": "if_safer"}
     with rasterio.open(path, "w", "GTiff", width, height, count, dtype="float32", **profile, **layout) as raster:
         values.data.store(_Windows(raster), lock=True, scheduler="threads")
@@ -86,10 +89,10 @@ class _Windows:
 def _transform(gridded: GriddedLayers, name: str) -> Affine:
     x, y = (gridded.dataset[dimension].to_numpy().astype(float) for dimension in (gridded.x, gridded.y))
     if any(len(axis) < 2 or np.ptp(np.diff(axis)) > 5 * SLACK * abs(axis[1] - axis[0]) for axis in (x, y)):
-        raise InputError(f"{name}: its coordinates are not evenly spaced; put it on a regular grid with `.interp`")
+        raise InputError(f"{name}: its coordinates are not evenly spaced; mend that with `.sortby` or `.interp`")
     across, down = (np.diff(axis).mean() for axis in (x, y))
     measured = Affine(across, 0, x[0] - across / 2, 0, down, y[0] - down / 2)
     # The file's own numbers are exact, but they no longer hold once the layers are cut or coarsened.
-    mapping = gridded.dataset.coords.get(gridded.dataset.rio.grid_mapping, xr.DataArray())
+    mapping = gridded.dataset.coords.get("spatial_ref", xr.DataArray())
     stated = Affine.from_gdal(*map(float, mapping.attrs.get("GeoTransform", "0 0 0 0 0 0").split()))
     return stated if stated.almost_equals(measured, 1e-9 * abs(across)) else measured

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import cast
 
+import numpy as np
 import rasterio
 import rioxarray
 import xarray as xr
@@ -22,6 +23,7 @@ def read_bands(path: Path, names: Sequence[str]) -> xr.Dataset:
         with bands:
             bands.load()
     tags.pop("AREA_OR_POINT", None)
+    bands = bands.astype("float32").rio.write_nodata(np.nan, encoded=True)
     return xr.Dataset(
         {
             name: bands.isel(band=number, drop=True).drop_attrs(deep=False).assign_attrs(tags, long_name=description)

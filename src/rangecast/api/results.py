@@ -2,7 +2,7 @@
 
 from functools import cached_property
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 import polars as pl
 
@@ -24,6 +24,7 @@ class Results(Protocol):
     settings: Stages
     roster: list[Entry]
     modelled: list[str]
+    crs: Any  # of the coordinates of a table of background points, if it is known
 
     @property
     def stack(self) -> Stack: ...
@@ -42,7 +43,9 @@ class ProjectResults:
     """Read from a project's `results/` when they are asked for."""
 
     def __init__(self, project: Path) -> None:
-        self._project = project.absolute()
+        if not project.is_dir():
+            raise InputError(f"{project}: there is no such folder")
+        self._project, self.crs = project.absolute(), None
         self.roster = read_roster(self._file("records/species.json"))
         self.settings = read_config(project) if (project / "config.yaml").exists() else load_config({})
         folders = {entry.species: f"species/{entry.folder}" for entry in self.roster if entry.status == OK}

@@ -2,10 +2,10 @@
 
 import atexit
 import shutil
-import tempfile
 import weakref
 from contextlib import ExitStack
 from pathlib import Path
+from tempfile import TemporaryDirectory, mkdtemp
 
 from rasterio import MemoryFile
 
@@ -18,19 +18,24 @@ def is_large(cells: int, layers: int = 1) -> bool:
 
 
 class Scratch:
-    """In memory, with maps compressed; or if `large`, in a temporary folder until Python ends."""
+    """In memory, with maps compressed; or if `large`, in temporary folders. All goes when this object does."""
 
     def __init__(self, large: bool) -> None:
-        self._in_memory, self._folder = ExitStack(), Path(tempfile.mkdtemp(prefix="rangecast-")) if large else None
-        weakref.finalize(self, self._in_memory.close)
-        if self._folder:  # lazy maps may outlive their study
-            atexit.register(shutil.rmtree, self._folder, ignore_errors=True)
+        self._large, self._held = large, ExitStack()
+        weakref.finalize(self, self._held.close)
+
+    def __reduce__(self) -> tuple[type, tuple[bool]]:
+        """A copy starts empty."""
+        return Scratch, (self._large,)
 
     def folder(self) -> Path | None:
         """For a stack."""
-        return Path(tempfile.mkdtemp(dir=self._folder)) if self._folder else None
+        return Path(self._held.enter_context(TemporaryDirectory(prefix="rangecast-"))) if self._large else None
 
-    def raster(self) -> Path:
-        """A new name under which GDAL can write and read."""
+    def raster(self, lasting: bool = True) -> Path:
+        """A name under which GDAL can write and read. A large map is read lazily, so it lasts until Python ends."""
+        if self._large and lasting:
+            atexit.register(shutil.rmtree, kept := mkdtemp(prefix="rangecast-"), ignore_errors=True)
+            return Path(kept, "map.tif")
         folder = self.folder()
-        return folder / "map.tif" if folder else Path(self._in_memory.enter_context(MemoryFile()).name)
+        return folder / "layers.tif" if folder else Path(self._held.enter_context(MemoryFile()).name)

@@ -48,7 +48,8 @@ class Species:
     def predict(self, layers: Layers | pd.DataFrame) -> xr.DataArray | pd.Series:
         """Suitability from 0 to 1 in any region or climate, and NaN where a layer has no value.
 
-        Layers are matched by name, or by their bioclimatic number. Unlike a scenario's, they are not clamped.
+        Layers are matched by name, or by their bioclimatic number. `projection.clamp` does not apply here, but most
+        models hold a layer within their training range by themselves.
 
         Parameters
         ----------
@@ -61,7 +62,7 @@ class Species:
         predictors = settings.predictors or Predictors(rasters=["layers"])
         with as_in_a_job():
             if isinstance(layers, pd.DataFrame):
-                return predict.at_sites(self._model, layers, self._results.stack, settings)
+                return predict.at_sites(self._model, layers, self._results.stack, self._results.crs, settings)
             if isinstance(layers, xr.Dataset | xr.DataArray):
                 return predict.on_dataset(self._model, layers, predictors)
             return predict.on_files(self._model, layers, predictors)

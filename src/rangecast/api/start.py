@@ -65,7 +65,7 @@ def fit(records: pd.DataFrame | Paths, layers: Layers | pd.DataFrame, **settings
         cleaned = _clean(records, crs, stack, config)
         for note in (*stack.notes, *cleaned.provenance.notes):
             logger.warning(note)
-        return Study(MemoryResults(cleaned, stack, climates, config, scratch))
+        return Study(MemoryResults(cleaned, stack, climates, config, scratch, crs))
 
 
 def open(project: str | os.PathLike[str]) -> Study:
@@ -83,7 +83,10 @@ def _configure(settings: Mapping[str, Any], is_table: bool) -> tuple[Stages, dic
     """The checked settings, in which the inputs' names stand for the inputs, and the layers of each scenario."""
     if others := [key for key in PROJECT_ONLY if key in settings]:
         raise InputError(f"rangecast.fit: `{others[0]}` needs a project; for sites, use a species' `predict`")
-    given = {key: dict(settings.get(key) or {}) for key in ("occurrences", "predictors", "scenarios")}
+    sections = {key: settings.get(key, {}) for key in ("occurrences", "predictors", "scenarios")}
+    if wrong := [key for key, section in sections.items() if not isinstance(section, dict)]:
+        raise InputError(f"rangecast.fit: `{wrong[0]}` takes a dictionary, with the keys that it has in a config")
+    given = {key: {str(name): value for name, value in section.items()} for key, section in sections.items()}
     if twice := {"path", "rasters", "table"} & {*given["predictors"], *given["occurrences"].keys() & {"path"}}:
         raise InputError(f"rangecast.fit: takes no `{min(twice)}`, since its first two arguments are the inputs")
     scenarios = {name: one if type(one) is dict else {"rasters": one} for name, one in given["scenarios"].items()}
@@ -108,6 +111,9 @@ def _align(
         future = Rasters(futures[name], f"scenarios.{name}", predictors, today=False)
         matched = check_scenario(name, scenario, future.sources, predictors, today.sources)
         climates[name] = align_scenario(matched, stack, scratch.folder())
+        as_named = all(layer == band.name for layer, band in matched.items())
+        for note in climates[name].notes[as_named:]:  # the first says which layer stands for which
+            logger.warning("scenarios.%s: %s", name, note)
     return stack, climates, scratch
 
 

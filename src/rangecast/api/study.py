@@ -19,19 +19,20 @@ class Study(Mapping[str, Species]):
     """What `fit` and `open` return. Like a dictionary, it holds each modelled species under its name."""
 
     def __init__(self, results: Results) -> None:
-        self._results, self._names = results, {species_key(name): name for name in results.modelled}
+        self._results = results
+        self._species = {species_key(name): Species(name, results) for name in results.modelled}
 
     def __getitem__(self, name: str) -> Species:
-        if (key := species_key(str(name))) in self._names:
-            return Species(self._names[key], self._results)
+        if (key := species_key(str(name))) in self._species:
+            return self._species[key]
         status = next((entry.status for entry in self._results.roster if species_key(entry.species) == key), None)
         raise KeyError(f"{name} has no model" + (f": {status}" if status else f"; these do: {listing(list(self))}"))
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._names.values())
+        return (species.name for species in self._species.values())
 
     def __len__(self) -> int:
-        return len(self._names)
+        return len(self._species)
 
     def __repr__(self) -> str:
         return f"<Study of {len(self):,} species: {listing(list(self), 5)}>"

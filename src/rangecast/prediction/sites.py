@@ -34,7 +34,10 @@ class Sites:
 
 def read_sites(path: Path, stack: Stack, columns: dict[str, str], crs: str | None = None) -> Sites:
     table = read_table(path, ["site", "x", "y", "longitude", "latitude", "lon", "lat", *columns.values()])
-    return sites_in(table, path, stack, columns, crs)
+    sites = sites_in(table, path, stack, columns, crs)
+    if not np.isfinite(sites.values).all(axis=1).any():
+        raise InputError(f"{path}: no site has a value for every predictor")
+    return sites
 
 
 def sites_in(table: pl.DataFrame, path: Path, stack: Stack, columns: dict[str, str], crs: str | None) -> Sites:
@@ -54,8 +57,6 @@ def sites_in(table: pl.DataFrame, path: Path, stack: Stack, columns: dict[str, s
         if located:
             axes.require_background_system(xy, stack, path)
         values = layer_values(table, stack.layers, xy, path)
-    if not np.isfinite(values).all(axis=1).any():
-        raise InputError(f"{path}: no site has a value for every predictor")
     name = find_column(table, *SITE_NAMES)
     names = table[name].fill_null("").to_list() if name else [str(row + 1) for row in range(len(table))]
     require_legible(names, path)
