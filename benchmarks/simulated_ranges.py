@@ -56,7 +56,7 @@ def judge(project: Path, config: dict, world: World, later: Stack, species: dict
                 "buffer_f1": buffer_f1,
                 "ratio": row.current_km2 / true_km2,
                 "held": row.current_low_km2 <= true_km2 <= row.current_high_km2,
-                "loss_error": abs(row.change_none_percent - true_change),
+                "loss_error": true_change - row.change_none_percent,
                 "true_loss": -true_change,
                 "loss_held": row.change_none_low_percent - 0.5 <= true_change <= row.change_none_high_percent + 0.5,
             }
@@ -72,12 +72,14 @@ def summarise(label: str, scores: pd.DataFrame) -> list[object]:
         f"{scores.ratio.median():.2f}",
         f"{(scores.ratio - 1).abs().median():.0%}",
         f"{scores.held.mean():.0%}",
-        f"{scores.loss_error.mean():.0f} ({scores.true_loss.mean():.0f})",
+        f"{scores.loss_error.abs().mean():.0f} ({scores.true_loss.mean():.0f})",
+        f"{scores.loss_error.mean():+.0f}",
         f"{scores.loss_held.mean():.0%}",
     ]
 
 
 def main(folder: Path) -> None:
+    folder.mkdir(exist_ok=True)
     scores = {}
     for name, config in landscapes(folder).items():
         run_project(folder / name, config | {"occurrences": UNGULATES["occurrences"]}, "results/layers/scenarios/later")
@@ -91,7 +93,7 @@ def main(folder: Path) -> None:
         ]
     scores["all"] = [row for rows in scores.values() for row in rows]
     header = ["landscape", "species", "F1 (buffer)", "area over truth", "error of area", "interval holds area"]
-    header += ["error of loss (no change)", "interval holds loss"]
+    header += ["error of loss (no change)", "bias of loss", "interval holds loss"]
     publish(
         "Ranges of simulated species",
         "`python -m benchmarks.simulated_ranges` runs the defaults and scores every cell. The landscapes are "
@@ -103,7 +105,8 @@ def main(folder: Path) -> None:
         "the species have one dense survey too, and up to 4% of the records are strays. The method was designed on "
         "other draws of this simulation.\n\n"
         "Ratios and errors of area are medians. The error of loss is the mean, in percentage points of today's range, "
-        "beside that of assuming no change. The intervals claim 95%.\n\n"
+        "beside that of "
+        "assuming no change. A negative bias means that too little was lost. The intervals claim 95%.\n\n"
         + table(header, [summarise(label, pd.DataFrame(rows)) for label, rows in scores.items()]),
         page="accuracy.md",
     )

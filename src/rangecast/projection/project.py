@@ -7,6 +7,7 @@ import numpy as np
 from rangecast.base.sphere import to_space
 from rangecast.layers.stack import Stack, columns_of
 from rangecast.models.contract import Model
+from rangecast.models.ensemble import cloglog, log_intensity_of
 from rangecast.prediction.maps import suitability, suitability_bands
 from rangecast.projection.change import FUTURE, TODAY, Change, RangeChange, add_up, classify, is_among
 from rangecast.projection.dispersal import Dispersal
@@ -16,6 +17,10 @@ from rangecast.ranges.intervals import CellSample
 from rangecast.ranges.novelty import Novelty
 from rangecast.ranges.rasters import NO_DATA, MapValues
 from rangecast.ranges.today import Range
+
+# The members share their mistakes about how strongly a species responds to climate. This is the standard deviation of
+# the logarithm of that response, set on simulated species.
+RESPONSE_ERROR = 0.75
 
 
 class Projection:
@@ -33,7 +38,7 @@ class Projection:
         """`stacks` are today's and the scenario's."""
         self._model = replace(model, fit=replace(model.fit, has_spread=model.fit.has_spread and settings.uncertainty))
         self._range, self._suitability_today, self._clamp = today, suitability_today, settings.clamp
-        self._today, self._future = stacks
+        (self._today, self._future), self._rng = stacks, rng
         self._columns, self._cells = columns_of(model.layers, self._today.layers), CellSample(rng)
         self.suitability_bands = suitability_bands(self._model)
         in_range = np.concatenate([self._chance_today(rows) >= IN_RANGE for rows in self._today.pieces()])
@@ -78,6 +83,9 @@ class Projection:
         cells, xy = (self._today.take(name, rows) for name in ("cell", "xy"))
         now, then = (stack.take("values", rows)[:, self._columns] for stack in (self._today, self._future))
         today, future = (drawn.suitability(self._model.fit, values) for values in (now, self._bounded(then, now)))
+        response = self._rng.lognormal(0, RESPONSE_ERROR, (len(today), 1))
+        link_today, link_future = log_intensity_of(today), log_intensity_of(future)
+        future = np.where(future == today, today, cloglog(link_today + response * (link_future - link_today)))
         journeys = self._dispersal.journeys(cells, xy)
         codes = classify(distribution.redrawn(today, cells), today, future, drawn.threshold[:, None], journeys)
         redrawn = add_up(codes, self._cells.km2, to_space(xy))
