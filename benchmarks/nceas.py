@@ -12,9 +12,9 @@ from benchmarks.projects import run_project
 
 NCEAS = DATA / "nceas"
 CATEGORICAL = {"AWT": [], "NSW": ["vegsys"], "SWI": ["calc"]}
-TARGET, AIM = 0.782, 0.790
+TARGET, AIM = 0.787, 0.790
 # Sets of predictions that were scored against the surveys while the defaults were designed.
-LOOKS = 35
+LOOKS = 62
 
 
 def config_of(region):

@@ -15,7 +15,7 @@ from rangecast.report.views import View, around, whole
 
 REPEATS = {"duplicate", "same_cell"}
 CHANCE = Ramp("Chance of being in today's range", "YlGn", 0, 1)
-RANGE = Classes({2: ("range", "#4DAF8C"), 1: ("suitable, but not occupied", "#C8C8C8")})
+RANGE = Classes({2: ("range", "#4DAF8C"), 1: ("suitable, but outside it", "#C8C8C8")})
 
 
 def places_by_fate(records: pl.DataFrame) -> tuple[np.ndarray, dict[str, np.ndarray]]:
