@@ -4,10 +4,11 @@ min_version("9.27")
 
 
 include: "rules/common.smk"
+include: "rules/jobs.smk"
 include: "rules/retrieve.smk"
 
 
-if not workflow.overwrite_configfiles and not Path("config.yaml").exists():
+if DEMO in workflow.configfiles:
 
     include: "rules/demo.smk"
 
@@ -25,6 +26,7 @@ if settings.occurrences:
     include: "rules/ranges.smk"
     include: "rules/projection.smk"
     include: "rules/tuning.smk"
+    include: "rules/figures.smk"
 
 
 include: "rules/indicators.smk"
@@ -35,4 +37,23 @@ include: "rules/targets.smk"
 rule all:
     default_target: True
     input:
-        RESULTS,
+        "results/report.html",
+        INDICATOR_FILES,
+        MODEL_FILES,
+
+
+# A workflow that imports these rules may later bind their names to variants, which are watched on their own.
+for name in WATCHED:
+    rule_named(name)
+
+
+onstart:
+    start_run()
+
+
+onsuccess:
+    end_run()
+
+
+onerror:
+    end_run()

@@ -8,7 +8,7 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from rangecast.running.job import ONE_THREAD
+from rangecast.runner.job import ONE_THREAD
 
 # By page: benchmarks that keep to one core and so run two at a time, longest first; then those that run alone.
 PAGES = {

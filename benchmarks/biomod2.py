@@ -14,7 +14,7 @@ from rangecast.evaluation.metrics import max_sss_threshold
 from rangecast.layers.locate import locate
 from rangecast.layers.stack import Stack
 from rangecast.prediction.maps import write_raster
-from rangecast.running.job import ONE_THREAD
+from rangecast.runner.job import ONE_THREAD
 from rangecast.sampling.draws import Reach, draw_cells
 
 PSEUDO_ABSENCES = 1000  # biomod2's default

@@ -79,6 +79,7 @@ def cluster() -> Iterator[None]:
 
 def submissions() -> list[dict[str, str]]:
     """What each job asked for, and how it ended, as the scheduler recorded it."""
-    fields = ["Comment", "Partition", "Account", "NumCPUs", "MinMemory", "TimeLimit", "tres-per-job", "State"]
+    fields = ["Comment", "Partition", "Account", "NumCPUs", "MinMemory", "TimeLimit", "State"]
+    fields += ["tres-per-job", "tres-per-node"]
     listing = ["squeue", "--states=all", "--noheader", "--sort=i", "--Format=" + ",".join(f"{f}:|" for f in fields)]
     return [dict(zip(fields, line.split("|"))) for line in subprocess.check_output(listing, text=True).splitlines()]

@@ -1,5 +1,6 @@
 """Planning and an idle rerun for all 1,691 angiosperm taxa, and for a quarter of them."""
 
+import json
 import resource
 import subprocess
 import sys
@@ -23,10 +24,11 @@ def run(project: Path, *arguments: str, program: str = "rangecast") -> tuple[flo
 
 
 def stage(arguments: list[str]) -> None:
-    """Run the command, but give every planned job empty outputs and Snakemake's record of success."""
+    """Run the command, but give every planned job empty outputs and the records of its success."""
     from snakemake.scheduling.job_scheduler import JobScheduler
 
     from rangecast import cli
+    from rangecast.runner.provenance import Job
 
     async def pretend(workflow) -> None:
         for job in (job for level in workflow.dag.toposorted() for job in level if workflow.dag.needrun(job)):
@@ -34,6 +36,10 @@ def stage(arguments: list[str]) -> None:
                 path = Path(output, ".snakemake_timestamp") if output.is_directory else Path(output)
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.touch()
+            if job.output:
+                record = Job(**json.loads(job.params.job))
+                record.begin()
+                record.finish()
             await workflow.persistence.finished(job)
 
     JobScheduler.schedule = lambda self: self.workflow.async_run(pretend(self.workflow)) or True
@@ -61,7 +67,7 @@ def main() -> None:
     header = ["species", "jobs", "planning (s)", "per species (ms)", "idle rerun (s)", "per species (ms)"]
     method = """`python -m benchmarks.scale` cleans the million angiosperm records, then times a dry run of the default
 target and a rerun with nothing to do, in CPU seconds of `rangecast run` with its start-up. The finished project is
-staged: each job has empty outputs and Snakemake's record of it, which is all that an idle rerun reads. The last row has
+staged: each job has empty outputs and its records. Real outputs add the time to read the small ones. The last row has
 every one of the 1,691 taxa with enough records. The target is under a minute, and no more per species as they grow."""
     publish("Planning thousands of species", f"{method}\n\n{table(header, rows)}")
 

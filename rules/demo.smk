@@ -2,6 +2,8 @@
 
 
 rule simulate_demo:
+    input:
+        changes("simulate_demo"),
     output:
         occurrences="resources/demo/occurrences.csv",
         current="resources/demo/current.tif",
@@ -12,10 +14,9 @@ rule simulate_demo:
         samples="resources/demo/samples.csv",
         taxonomy="resources/demo/taxonomy.csv",
     params:
-        **step(),
-    log:
-        "logs/simulate_demo.log",
-    conda:
-        ENV
-    shell:
-        RUN
+        **step("scripts/simulate_demo.py"),
+    threads: 1
+    resources: **needs(mem_mb=(4000, 2000), runtime=(60, 20))
+    log: "logs/simulate_demo.log"
+    conda: ENV
+    shell: RUN

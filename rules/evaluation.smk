@@ -1,26 +1,27 @@
 """Scores on held-out places, and SHAP values."""
 
-RESULTS.append(each_species("results/species/{species}/data/evaluation.npz", "results/species/{species}/importance.csv"))
-
 
 rule evaluate:
     input:
+        changes("evaluate"),
         model="results/species/{species}/model.npz",
         sample="results/species/{species}/data/sample.npz",
     output:
         evaluation="results/species/{species}/data/evaluation.npz",
     params:
-        **step(settings=settings.evaluation, seed=settings.seed),
-    log:
-        "logs/evaluate/{species}.log",
-    conda:
-        ENV
-    shell:
-        RUN
+        **step("scripts/evaluate.py", settings=settings.evaluation, seed=settings.seed),
+    threads: 1
+    resources: **needs(mem_mb=(2000, 100), runtime=(1, 0.1))
+    group: "scoring"
+    priority: largest_first
+    log: "logs/evaluate/{species}.log"
+    conda: ENV
+    shell: RUN
 
 
 rule explain:
     input:
+        changes("explain"),
         model="results/species/{species}/model.npz",
         sample="results/species/{species}/data/sample.npz",
     output:
@@ -28,10 +29,11 @@ rule explain:
         importance="results/species/{species}/importance.csv",
         curves="results/species/{species}/response_curves.csv",
     params:
-        **step(seed=settings.seed),
-    log:
-        "logs/explain/{species}.log",
-    conda:
-        ENV
-    shell:
-        RUN
+        **step("scripts/explain.py", seed=settings.seed),
+    threads: 1
+    resources: **needs(mem_mb=(2000, 100), runtime=(1, 0.1))
+    group: "scoring"
+    priority: largest_first
+    log: "logs/explain/{species}.log"
+    conda: ENV
+    shell: RUN

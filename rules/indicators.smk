@@ -14,27 +14,25 @@ STUDY_FILES = {
 }
 STUDY_INPUTS = {
     name: {
-        key: user_file(path, f"indicators.{name}.{key}")(None)
+        key: user_file(path, f"indicators.{name}.{key}")
         for key, path in study.model_dump(include={"table", "metadata", "taxonomy"}, exclude_none=True).items()
     }
     for name, study in settings.indicators.items()
 }
 INDICATOR_FILES = expand(list(STUDY_FILES.values()), study=settings.indicators)
-RESULTS += INDICATOR_FILES
-if settings.indicators:
-    PRELOAD.append("rangecast.networks.engine")
 
 
 rule find_indicators:
     input:
-        unpack(lambda wildcards: STUDY_INPUTS[wildcards.study]),
+        changes("find_indicators"),
+        unpack(lambda wildcards: {key: file(wildcards) for key, file in STUDY_INPUTS[wildcards.study].items()}),
     output:
         **STUDY_FILES,
     params:
-        **step(study=lambda wildcards: settings.indicators[wildcards.study], seed=settings.seed),
-    log:
-        "logs/find_indicators/{study}.log",
-    conda:
-        ENV
-    shell:
-        RUN
+        **step("scripts/find_indicators.py", tensorflow=always, study=lambda wildcards: settings.indicators[wildcards.study], seed=settings.seed),
+    threads: 1
+    resources: **needs(mem_mb=(8000, 20_000), runtime=(240, 600), gpu=always)
+    priority: 1
+    log: "logs/find_indicators/{study}.log"
+    conda: ENV
+    shell: RUN

@@ -12,21 +12,7 @@ CLIMATE_GROUPS = groups_of(settings.scenarios)
 if workflow.is_main_process:
     for name, one in settings.scenarios.items():
         future, today = (checked(find_maps, part.rasters, name) for part in (one, settings.predictors))
-        checked(precheck, name, one, future, settings.predictors, today, CODE)
-
-PROJECTION_FILES = []
-if settings.scenarios:
-    PROJECTION_FILES = [
-        "results/range_change.csv",
-        *expand("results/richness/{period}.tif", period=settings.scenarios),
-        each_species(
-            "results/species/{species}/maps/{kind}{scenario}.tif",
-            kind=["", "ranges/", "change/", "extrapolation/"],
-            scenario=list(settings.scenarios),
-        ),
-        each_species("results/species/{species}/maps/agreement/{climate_group}.tif", climate_group=list(CLIMATE_GROUPS)),
-    ]
-RESULTS.extend(PROJECTION_FILES)
+        checked(precheck, name, one, future, settings.predictors, today, code_digest(WORKFLOW / "scripts/align_scenario.py"))
 
 
 wildcard_constraints:
@@ -35,6 +21,7 @@ wildcard_constraints:
 
 rule align_scenario:
     input:
+        changes("align_scenario"),
         files=lambda wildcards: SCENARIO_FILES[wildcards.scenario](wildcards),
         today_files=LAYER_FILES,
         today="results/layers/current",
@@ -42,22 +29,23 @@ rule align_scenario:
         stack=directory("results/layers/scenarios/{scenario}"),
     params:
         **step(
+            "scripts/align_scenario.py",
             name=lambda wildcards: wildcards.scenario,
             scenario=lambda wildcards: settings.scenarios[wildcards.scenario].model_dump(exclude={"year", "group", "neighbours"}),
             predictors=settings.predictors,
         ),
+    threads: 1
+    resources: **needs(mem_mb=(4000, 2000), runtime=(60, 20))
     # Retrieved layers are first checked here, so this comes before any training.
     priority: 50
-    log:
-        "logs/align_scenario/{scenario}.log",
-    conda:
-        ENV
-    shell:
-        RUN
+    log: "logs/align_scenario/{scenario}.log"
+    conda: ENV
+    shell: RUN
 
 
 rule project:
     input:
+        changes("project"),
         model="results/species/{species}/model.npz",
         sample="results/species/{species}/data/sample.npz",
         today=STACK,
@@ -71,50 +59,53 @@ rule project:
         change="results/species/{species}/maps/change/{scenario}.tif",
         areas="results/species/{species}/data/change/{scenario}.npz",
     params:
-        **step(scenario=lambda wildcards: wildcards.scenario, settings=settings.projection, seed=settings.seed),
+        **step("scripts/project.py", scenario=lambda wildcards: wildcards.scenario, settings=settings.projection, seed=settings.seed),
     threads: cores_per_species
-    log:
-        "logs/project/{scenario}/{species}.log",
-    conda:
-        ENV
-    shell:
-        RUN
+    resources: **needs(mem_mb=(2000, 100), runtime=(2, 4))
+    group: "maps"
+    priority: largest_first
+    log: "logs/project/{scenario}/{species}.log"
+    conda: ENV
+    shell: RUN
 
 
 rule tabulate_change:
     input:
+        changes("tabulate_change"),
         areas=each_species("results/species/{species}/data/change/{scenario}.npz", scenario=list(settings.scenarios)),
     output:
         table="results/range_change.csv",
     params:
-        **step(scenarios={name: one.model_dump(include={"year", "group"}) for name, one in settings.scenarios.items()}),
-    log:
-        "logs/tabulate_change.log",
-    conda:
-        ENV
-    shell:
-        RUN
+        **step("scripts/tabulate_change.py", scenarios={name: one.model_dump(include={"year", "group"}) for name, one in settings.scenarios.items()}),
+    threads: 1
+    resources: **needs(mem_mb=(4000, 2000), runtime=(60, 20))
+    log: "logs/tabulate_change.log"
+    conda: ENV
+    shell: RUN
 
 
 rule map_agreement:
     input:
+        changes("map_agreement"),
         suitability=lambda wildcards: expand("results/species/{species}/maps/{one}.tif", species=wildcards.species, one=CLIMATE_GROUPS[wildcards.climate_group]),
         ranges=lambda wildcards: expand("results/species/{species}/maps/ranges/{one}.tif", species=wildcards.species, one=CLIMATE_GROUPS[wildcards.climate_group]),
         stack="results/layers/current",
     output:
         raster="results/species/{species}/maps/agreement/{climate_group}.tif",
     params:
-        **step(),
-    log:
-        "logs/map_agreement/{climate_group}/{species}.log",
-    conda:
-        ENV
-    shell:
-        RUN
+        **step("scripts/map_agreement.py"),
+    threads: 1
+    resources: **needs(mem_mb=(2000, 100), runtime=(2, 4))
+    group: "maps"
+    priority: largest_first
+    log: "logs/map_agreement/{climate_group}/{species}.log"
+    conda: ENV
+    shell: RUN
 
 
 rule project_richness:
     input:
+        changes("project_richness"),
         changes=lambda wildcards: each_species("results/species/{species}/maps/change/{scenario}.tif", scenario=wildcards.scenario)(wildcards),
         today="results/ranges.csv",
         table="results/range_change.csv",
@@ -122,10 +113,9 @@ rule project_richness:
     output:
         raster="results/richness/{scenario}.tif",
     params:
-        **step(name=lambda wildcards: wildcards.scenario),
-    log:
-        "logs/project_richness/{scenario}.log",
-    conda:
-        ENV
-    shell:
-        RUN
+        **step("scripts/project_richness.py", name=lambda wildcards: wildcards.scenario),
+    threads: 1
+    resources: **needs(mem_mb=(4000, 2000), runtime=(60, 20))
+    log: "logs/project_richness/{scenario}.log"
+    conda: ENV
+    shell: RUN

@@ -9,71 +9,65 @@ ALL_MODELS = {
     "stack": STACK,
 }
 EFFORT = {"table": "results/effort.csv"} | ({"raster": "results/effort.tif"} if HAS_GRID else {})
-FROM_ALL_MODELS = [RECOMMENDER, *expand("results/recommendations/{sites}.csv", sites=settings.sites)]
-if "lof" in settings.models:
-    FROM_ALL_MODELS.extend(EFFORT.values())
-RESULTS.append(lambda wildcards: FROM_ALL_MODELS if ALL_MODELS["models"](wildcards) else [])
 
 
 rule fit_intercepts:
     input:
+        changes("fit_intercepts"),
         **ALL_MODELS,
     output:
         recommender=RECOMMENDER,
     params:
-        **step(),
-    threads: lambda wildcards: spare_cores(workflow, 1)
-    log:
-        "logs/fit_intercepts.log",
-    conda:
-        ENV
-    shell:
-        RUN
+        **step("scripts/fit_intercepts.py"),
+    threads: spare_cores(1)
+    resources: **needs(mem_mb=(4000, 2000), runtime=(60, 20))
+    log: "logs/fit_intercepts.log"
+    conda: ENV
+    shell: RUN
 
 
 rule recommend_sites:
     input:
+        changes("recommend_sites"),
         recommender=RECOMMENDER,
         sites="results/sites/{sites}.npz",
     output:
         table="results/recommendations/{sites}.csv",
     params:
-        **step(top=settings.recommendation.top),
-    threads: lambda wildcards: spare_cores(workflow, 1)
-    log:
-        "logs/recommend_sites/{sites}.log",
-    conda:
-        ENV
-    shell:
-        RUN
+        **step("scripts/recommend_sites.py", top=settings.recommendation.top),
+    threads: spare_cores(1)
+    resources: **needs(mem_mb=(4000, 2000), runtime=(60, 20))
+    log: "logs/recommend_sites/{sites}.log"
+    conda: ENV
+    shell: RUN
 
 
 rule score_recommendation:
     input:
+        changes("score_recommendation"),
         **ALL_MODELS,
     output:
         table="results/recommendation_scores.csv",
     params:
-        **step(top=settings.recommendation.top),
-    log:
-        "logs/score_recommendation.log",
-    conda:
-        ENV
-    shell:
-        RUN
+        **step("scripts/score_recommendation.py", top=settings.recommendation.top),
+    threads: 1
+    resources: **needs(mem_mb=(4000, 2000), runtime=(60, 20))
+    log: "logs/score_recommendation.log"
+    conda: ENV
+    shell: RUN
 
 
 rule map_effort:
     input:
+        changes("map_effort"),
         member="results/models/lof.npz",
         stack="results/layers/current",
     output:
         **EFFORT,
     params:
-        **step(),
-    log:
-        "logs/map_effort.log",
-    conda:
-        ENV
-    shell:
-        RUN
+        **step("scripts/map_effort.py"),
+    threads: 1
+    resources: **needs(mem_mb=(4000, 2000), runtime=(60, 20))
+    log: "logs/map_effort.log"
+    conda: ENV
+    shell: RUN

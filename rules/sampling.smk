@@ -6,6 +6,7 @@ TARGET_GROUP = {"community": "results/records/community.npz"} if settings.backgr
 
 rule gather_community:
     input:
+        changes("gather_community"),
         kept="results/records/kept.parquet",
         species="results/records/species.json",
         stack="results/layers/current",
@@ -13,6 +14,7 @@ rule gather_community:
         community="results/records/community.npz",
     params:
         **step(
+            "scripts/gather_community.py",
             settings=settings.pseudo_absences,
             folds=settings.folds,
             seed=settings.seed,
@@ -20,33 +22,36 @@ rule gather_community:
             weight_records=settings.weight_records,
             min_records=settings.min_records,
         ),
-    log:
-        "logs/gather_community.log",
-    conda:
-        ENV
-    shell:
-        RUN
+    threads: 1
+    resources: **needs(mem_mb=(4000, 2000), runtime=(60, 20))
+    priority: 1
+    log: "logs/gather_community.log"
+    conda: ENV
+    shell: RUN
 
 
 rule draw_background:
     input:
+        changes("draw_background"),
         presences="results/species/{species}/data/presences.npz",
         stack="results/layers/current",
         **TARGET_GROUP,
     output:
         background="results/species/{species}/data/background.npz",
     params:
-        **step(kind=settings.background, settings=settings.pseudo_absences, seed=settings.seed),
-    log:
-        "logs/draw_background/{species}.log",
-    conda:
-        ENV
-    shell:
-        RUN
+        **step("scripts/draw_background.py", kind=settings.background, settings=settings.pseudo_absences, seed=settings.seed),
+    threads: 1
+    resources: **needs(mem_mb=(2000, 100), runtime=(1, 0.1))
+    group: "sampling"
+    priority: largest_first
+    log: "logs/draw_background/{species}.log"
+    conda: ENV
+    shell: RUN
 
 
 rule extract:
     input:
+        changes("extract"),
         presences="results/species/{species}/data/presences.npz",
         background="results/species/{species}/data/background.npz",
         stack=STACK,
@@ -55,14 +60,16 @@ rule extract:
         sample="results/species/{species}/data/sample.npz",
     params:
         **step(
+            "scripts/extract.py",
             roles=sorted({role for name in settings.models for role in MODELS[name].roles} | {"neighbour"}),
             folds=settings.folds,
             seed=settings.seed,
             weight_records=settings.weight_records,
         ),
-    log:
-        "logs/extract/{species}.log",
-    conda:
-        ENV
-    shell:
-        RUN
+    threads: 1
+    resources: **needs(mem_mb=(2000, 100), runtime=(1, 0.1))
+    group: "sampling"
+    priority: largest_first
+    log: "logs/extract/{species}.log"
+    conda: ENV
+    shell: RUN

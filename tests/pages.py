@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 from PIL import Image
 
+from rangecast.base.home import WORKFLOW
 from rangecast.base.storage import save
 from rangecast.base.tables import write_table
 from rangecast.config import load_config
@@ -20,7 +21,7 @@ from rangecast.records.provenance import Provenance, write_provenance
 from rangecast.records.roster import Entry, write_roster
 from rangecast.records.rules import RULES
 from rangecast.report.provenance import this_release
-from rangecast.running.execute import script_of
+from rangecast.runner.execute import main_of
 from tests.made import globe
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -53,7 +54,7 @@ def made_results(results, auc_by_species, provenance=None):
     config = load_config({"occurrences": {"path": "a.csv"}, "predictors": {"rasters": "b.tif"}, "models": "maxent"})
 
     def write_report():
-        script_of("write_report")(
+        main_of(WORKFLOW / "scripts" / "write_report.py")(
             release=this_release(),
             checksums=[],
             studies=[],

@@ -36,7 +36,7 @@ def init(arguments: argparse.Namespace) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from rangecast.running.launch import run_project
+    from rangecast.runner.launch import run_project
 
     return run_project(arguments.project, arguments.snakemake)
 

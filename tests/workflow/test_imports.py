@@ -9,7 +9,7 @@ from rangecast.base.home import PACKAGE
 FLOW = [
     *("base", "retrieve", "demo", "layers", "records", "sampling", "networks", "kernels", "pointprocess", "models"),
     *("evaluation", "explanation", "prediction", "tuning", "recommendation", "ranges", "projection", "indicators"),
-    *("report", "estimators", "config", "running", "cli"),
+    *("report", "estimators", "config", "runner", "cli"),
 ]
 
 
@@ -31,4 +31,4 @@ def test_a_part_imports_only_those_before_it(part):
     files = [*PACKAGE.glob(f"{part}/*.py"), *PACKAGE.glob(f"{part}.py")]
     names = [name.split(".") for path in files for name in imported_by(path)]
     assert {name[1] for name in names if name[0] == "rangecast"} <= set(FLOW[: FLOW.index(part) + 1])
-    assert part == "running" or not [name for name in names if name[0].startswith("snakemake")]
+    assert part == "runner" or not [name for name in names if name[0].startswith("snakemake")]

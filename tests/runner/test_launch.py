@@ -1,15 +1,17 @@
 import re
+from ctypes.util import find_library
+from importlib.util import find_spec
 
 import pytest
 
 from rangecast.base.errors import InputError
 from rangecast.cli import main
-from rangecast.running.launch import PROFILES, _parse, run_project, snakemake_command
+from rangecast.runner.launch import PROFILES, parse, run_project, snakemake_command
 
 
 def options_for(project, *arguments):
     (project / "config.yaml").write_text("seed: 0\n")
-    return _parse(snakemake_command(project, list(arguments)))[0]
+    return parse(snakemake_command(project, list(arguments)))[0]
 
 
 @pytest.mark.parametrize(
@@ -42,22 +44,43 @@ def test_the_config_is_checked_before_anything_is_made(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["config.yaml"]
 
 
-@pytest.mark.parametrize(("profile", "gpus"), [("slurm", 1), ("slurm-cpu", 0)])
-def test_only_networks_ask_for_a_gpu_and_a_retry_asks_for_more(tmp_path, run_workflow, profile, gpus):
+def test_sizing_one_group_leaves_the_others_as_they_are(tmp_path):
+    sizes = options_for(tmp_path, "--profile", "slurm", "--group-components", "train=5").group_components
+    assert (sizes["train"], sizes["figures"]) == (5, 100)
+
+
+@pytest.mark.parametrize(
+    ("profile", "site", "for_networks"),
+    [
+        ("slurm", "gpu_model=a100", {"gpu": "1", "gpu_model": "a100", "slurm_partition": "big"}),
+        ("slurm", "gres=gpu:a100:1", {"gres": "gpu:a100:1", "slurm_partition": "big"}),
+        ("slurm-cpu", "gpu_model=a100", {}),
+    ],
+)
+def test_only_networks_ask_for_a_gpu_and_a_retry_asks_for_more(tmp_path, run_workflow, profile, site, for_networks):
     """A dry run: benchmarks/slurm.py does the same on a real scheduler."""
     main(["init", str(tmp_path), "--demo"])
     targets = [f"results/species/X/data/members/{model}.npz" for model in ("dnn", "maxent")]
     (tmp_path / "results/species/X/data").mkdir(parents=True)
     (tmp_path / "results/species/X/data/sample.npz").touch()
     options = ["--dry-run", "--profile", profile, "--attempt", "2", "--allowed-rules", "train", "--default-resources"]
-    plan = run_workflow(tmp_path, None, *options, "slurm_partition=small", "gpu_partition=big", *targets).stdout
+    plan = run_workflow(tmp_path, None, *options, "slurm_partition=small", "gpu_partition=big", site, *targets).stdout
     asked = {
-        model: dict(pair.split("=") for pair in resources.split(", "))
-        for model, resources in re.findall(r"model=(\w+)\n(?:.*\n)*?\s+resources: (.*)", plan)
+        model: dict(pair.split("=") for pair in listed.split(", "))
+        for model, listed in re.findall(r"model=(\w+)\n(?:.*\n)*?\s+resources: (.*)", plan)
     }
-    assert (asked["dnn"]["gpu"], asked["dnn"]["slurm_partition"]) == (str(gpus), "big" if gpus else "small")
-    assert (asked["maxent"]["gpu"], asked["maxent"]["slurm_partition"]) == ("0", "small")
+    on_cpu = {"gpu": "0", "gpu_model": None, "gres": None, "slurm_partition": "small"}
+    assert {name: asked["dnn"].get(name) for name in on_cpu} == on_cpu | for_networks
+    assert {name: asked["maxent"].get(name) for name in on_cpu} == on_cpu
     assert (asked["maxent"]["mem_mb"], asked["maxent"]["runtime"]) == ("6000", "10")
+
+
+@pytest.mark.skipif(bool(find_spec("nvidia") or find_library("cudnn")), reason="CUDA is installed")
+def test_a_gpu_profile_without_cuda_stops_before_any_job(tmp_path, run_workflow):
+    main(["init", str(tmp_path), "--demo"])
+    done = run_workflow(tmp_path, None, "--profile", "slurm", check=False)
+    assert done.returncode and done.stderr.startswith("Error: the profile asks for GPUs")
+    assert not (tmp_path / "logs").exists()
 
 
 @pytest.mark.parametrize("options", [[], ["--profile", "slurm"]])

@@ -19,42 +19,42 @@ from functools import cache
 from importlib import import_module
 from pathlib import Path
 
-from rangecast.running.execute import execute, script_of
-from rangecast.running.job import ONE_THREAD
+from rangecast.runner.execute import execute, main_of
+from rangecast.runner.job import REPEATABLE
 
 
 @cache
-def start(project: Path, modules: tuple[str, ...]) -> Path | None:
-    """Serve the project's jobs at the returned socket until this process ends. `modules` are what models import."""
+def start(project: Path, modules: tuple[str, ...]) -> str:
+    """Serve the project's jobs until this process ends, and return the socket, if any. Models import `modules`."""
     if sys.platform != "linux":  # elsewhere, system libraries do not survive a fork
-        return None
+        return ""
     folder = Path(tempfile.mkdtemp(prefix="rangecast-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     with socket.socket(socket.AF_UNIX) as listener:
         try:
             listener.bind(str(folder / "socket"))
         except OSError:  # a socket's path may have about 100 characters
-            return None
+            return ""
         # Listening before the process is up makes the first jobs wait for it rather than load everything again.
         listener.listen(socket.SOMAXCONN)
         server = subprocess.Popen(
             [sys.executable, "-Pm", __name__, str(listener.fileno()), *modules],
             cwd=project,
-            env=os.environ | ONE_THREAD,
+            env=os.environ | REPEATABLE,
             pass_fds=[listener.fileno()],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
         )
     atexit.register(server.communicate)
-    return folder / "socket"
+    return str(folder / "socket")
 
 
-def announce(address: Path, rule: str) -> None:
-    """Have the process load what this rule needs, ahead of its first job."""
+def preload(address: str, script: Path) -> None:
+    """Have the process load what this script needs, ahead of its first job."""
     with socket.socket(socket.AF_UNIX) as connection, suppress(OSError):
-        connection.connect(str(address))
-        connection.sendall(rule.encode())
+        connection.connect(address)
+        connection.sendall(os.fsencode(f"1 {script}"))
 
 
 def serve(listener: socket.socket, modules: list[str]) -> None:
@@ -62,9 +62,9 @@ def serve(listener: socket.socket, modules: list[str]) -> None:
     while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
         _collect(os.WNOHANG)
         connection, _ = listener.accept()
-        request, descriptors, _, _ = socket.recv_fds(connection, 256, 1)
-        rule, _, threads = request.decode().partition(" ")
-        _load(rule, modules)
+        request, descriptors, _, _ = socket.recv_fds(connection, 8192, 1)
+        threads, _, script = os.fsdecode(request).partition(" ")
+        _load(Path(script), modules)
         if not descriptors:
             continue
         with connection, os.fdopen(descriptors[0], "rb") as description:
@@ -72,7 +72,7 @@ def serve(listener: socket.socket, modules: list[str]) -> None:
                 try:
                     listener.close()
                     threading.Thread(target=_end_with_the_caller, args=[connection], daemon=True).start()
-                    connection.sendall(str(execute(description, rule, threads)).encode())
+                    connection.sendall(str(execute(description, script, threads)).encode())
                 finally:
                     os._exit(0)
     shutil.rmtree(Path(listener.getsockname()).parent, ignore_errors=True)
@@ -86,13 +86,13 @@ def _collect(options: int) -> None:
             pass
 
 
-def _load(rule: str, modules: list[str]) -> None:
+def _load(script: Path, modules: list[str]) -> None:
     gc.disable()
     # TensorFlow loads Keras if it can, which takes half of its time, and no job needs it.
     sys.modules["keras"] = None  # type: ignore[assignment]
     # What fails here fails again in the job, which has a log to say so.
     with suppress(Exception):
-        script_of(rule)
+        main_of(script)
         for module in modules if "rangecast.models.contract" in sys.modules else []:
             import_module(module)
     del sys.modules["keras"]

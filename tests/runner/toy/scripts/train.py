@@ -20,7 +20,7 @@ def write_raster_without_room(path):
 
 
 def main(roster: Path, model: Path, name: str, seed: int):
-    print(f"preloaded: {'wave' in sys.modules}")
+    print(f"preloaded: {'rangecast.pointprocess.lasso' in sys.modules}")
     model.write_text("half")
     if Path(f"fail.{name}").exists():
         raise InputError("all records lie in one cell")

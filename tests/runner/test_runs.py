@@ -13,6 +13,7 @@ import pytest
 
 from rangecast.base.home import PACKAGE, WORKFLOW
 
+CONFIG = "occurrences: {path: unused}\npredictors: {rasters: unused}\nmodels: maxent\n"
 EVERY_SPECIES = "Aa_aa,0\nBb_'b$b,0\nCc_cc,0\n"
 
 
@@ -23,7 +24,8 @@ def installation(tmp_path_factory):
     shutil.copytree(Path(__file__).parent / "toy", workflow)
     shutil.copytree(WORKFLOW / "profiles", workflow / "profiles")
     (workflow / "rules").mkdir()
-    shutil.copy(WORKFLOW / "rules" / "common.smk", workflow / "rules")
+    for name in ("common.smk", "jobs.smk"):
+        shutil.copy(WORKFLOW / "rules" / name, workflow / "rules")
     return root
 
 
@@ -32,7 +34,7 @@ class Project:
         self.folder, self.environment = folder, os.environ | {"PYTHONPATH": str(installation)}
         self.snakefile = installation / "rangecast" / "workflow" / "Snakefile"
         folder.mkdir()
-        (folder / "config.yaml").write_text("indicators: {unused: {table: a, metadata: b, class_column: c}}\n")
+        (folder / "config.yaml").write_text(CONFIG)
         (folder / "names.txt").write_text("Aa aa\nBb 'b$b\nCc cc\nAvis rara\n")
 
     def __truediv__(self, name):
@@ -150,3 +152,36 @@ def test_ctrl_c_ends_the_run_and_blames_no_species(project):
     said = run.communicate(timeout=300)[0]
     assert (run.returncode, "Failed" in said, "Traceback" in said) == (1, False, False), said
     assert not (project / "results/summary.csv").exists()
+
+
+def test_a_species_that_fails_with_new_settings_keeps_no_old_result(project):
+    project.run()
+    (project / "config.yaml").write_text(f"{CONFIG}seed: 1\n")
+    (project / "fail.Aa_aa").touch()
+    status, said = project.run(plain=True)
+    assert (status, "Moved 1 outdated results" in said) == (1, True), said
+    assert not (project / "results/summary.csv").exists()
+    assert (project / "outdated/results/summary.csv").read_text() == EVERY_SPECIES
+
+
+def test_an_edit_redoes_the_stages_that_import_it(tmp_path, installation):
+    own = shutil.copytree(installation, tmp_path / "upgraded")
+    project = Project(tmp_path / "project", installation)
+    project.run()
+    project.environment["PYTHONPATH"] = str(own)
+    shutil.rmtree(project / ".snakemake")
+    for name in ("report/templates/report.css", "report/page.py", "workflow/scripts/summarise.py"):
+        with (own / "rangecast" / name).open("a") as file:
+            file.write("\n")
+    assert "Ran 1 job." in project.run()[1]
+    with (own / "rangecast/pointprocess/lasso.py").open("a") as file:
+        file.write("\n")
+    assert "Ran 4 jobs." in project.run()[1]
+
+
+def test_touch_vouches_for_results(project):
+    project.run()
+    (project / "config.yaml").write_text(f"{CONFIG}seed: 1\n")
+    assert project.run("--touch")[0] == 0
+    assert "Everything is up to date" in project.run()[1]
+    assert (project / "results/summary.csv").read_text() == EVERY_SPECIES

@@ -17,22 +17,22 @@ from typing import Any, BinaryIO
 from pydantic import validate_call
 
 from rangecast.base.errors import InputError
-from rangecast.base.home import WORKFLOW
 from rangecast.base.pieces import use_threads
-from rangecast.running.folder import job_running, partial_name, remove
+from rangecast.runner.digests import content_digest
+from rangecast.runner.locks import job_running
+from rangecast.runner.provenance import Job, partial_name, remove
 
 logger = logging.getLogger("rangecast")
 
 
 @cache
-def script_of(rule: str) -> Callable[..., None]:
-    script = runpy.run_path(str(WORKFLOW / "scripts" / f"{rule}.py"), run_name=f"rangecast.{rule}")
-    return validate_call(script["main"])
+def main_of(script: Path) -> Callable[..., None]:
+    return validate_call(runpy.run_path(str(script), run_name=f"rangecast.{script.stem}")["main"])
 
 
-def execute(description: BinaryIO, rule: str, threads: str) -> int:
+def execute(description: BinaryIO, script: str, threads: str) -> int:
     """Run the job that `step` in rules/common.smk described, and return its exit status."""
-    log_name, files, settings = description.read().splitlines()
+    log_name, files, job = description.read().splitlines()
     log = Path(log_name.decode())
     use_threads(int(threads))
     os.environ.update(POLARS_MAX_THREADS=threads, TF_NUM_INTRAOP_THREADS=threads, TF_NUM_INTEROP_THREADS="1")
@@ -40,7 +40,7 @@ def execute(description: BinaryIO, rule: str, threads: str) -> int:
     with job_running():
         _log_to(log)
         try:
-            _make(rule, json.loads(files), json.loads(settings), log)
+            _make(Path(script), json.loads(files), Job(**json.loads(job)), log)
             status = 0
         except InputError as error:
             logger.error("%s", error)
@@ -52,17 +52,20 @@ def execute(description: BinaryIO, rule: str, threads: str) -> int:
     return status
 
 
-def _make(rule: str, files: dict[str, dict[str, Any]], settings: dict[str, Any], log: Path) -> None:
+def _make(script: Path, files: dict[str, dict[str, Any]], job: Job, log: Path) -> None:
     """Scripts write under other names, so a file with a result's name is always whole."""
     partial = {name: partial_name(Path(path)) for name, path in files["output"].items()}
     try:
+        job.begin()
         remove(*partial.values())
         try:
-            script_of(rule)(**files["input"], **partial, **settings)
+            main_of(script)(**files["input"], **partial, **json.loads(job.settings))
         finally:
             _check_rasters(log)
         for name, path in partial.items():
-            path.replace(files["output"][name])
+            if (output := path.replace(files["output"][name])).is_dir():
+                content_digest(output)  # once, or every species' job would read all the layers for it
+        job.finish()
     finally:
         remove(*partial.values())
 

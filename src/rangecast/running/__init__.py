@@ -1,1 +1,0 @@
-"""How Snakemake and its jobs are started."""
