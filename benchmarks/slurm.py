@@ -51,8 +51,8 @@ def main(profile: str = "slurm", option: str = "gpus") -> None:
         assert ("gpu" in asked, job["Partition"]) == (on_gpu, "graphics" if on_gpu else "standard"), job
         rows.append([f"`{step}`", job["Partition"], job["NumCPUs"], int(on_gpu), job["MinMemory"], job["TimeLimit"]])
     assert sum(row[3] for row in rows) == (profile == "slurm")
-    method = f"""`python -m benchmarks.slurm {profile} {option}` starts SLURM on one node with a declared GPU, and runs two
-demo species with a network and MaxEnt through the profile.
+    method = f"""`python -m benchmarks.slurm {profile} {option}` starts SLURM on one node with a declared GPU,
+and runs two demo species with a network and MaxEnt through the profile.
 The {steps} jobs went in as these {len(rows)} submissions, and all
 {len(expected)} result files equal a local run's byte for byte (the report, which is dated, is not compared)."""
     header = ["submission", "partition", "CPUs", "GPUs", "memory", "time limit"]

@@ -12,7 +12,8 @@ rule evaluate:
         **step("scripts/evaluate.py", settings=settings.evaluation, seed=settings.seed),
     threads: 1
     resources: **needs(mem_mb=(2000, 100), runtime=(1, 0.1))
-    group: "scoring"
+    group: packed("scoring")
+    localrule: SUBMITTED
     priority: largest_first
     log: "logs/evaluate/{species}.log"
     conda: ENV
@@ -32,7 +33,8 @@ rule explain:
         **step("scripts/explain.py", seed=settings.seed),
     threads: 1
     resources: **needs(mem_mb=(2000, 100), runtime=(1, 0.1))
-    group: "scoring"
+    group: packed("scoring")
+    localrule: SUBMITTED
     priority: largest_first
     log: "logs/explain/{species}.log"
     conda: ENV

@@ -41,7 +41,8 @@ rule plot_species:
         **step("scripts/plot_species.py"),
     threads: 1
     resources: **needs(mem_mb=(2000, 100), runtime=(1, 0.1))
-    group: "figures"
+    group: packed("figures")
+    localrule: SUBMITTED
     priority: largest_first
     log: "logs/plot_species/{species}.log"
     conda: ENV
@@ -62,7 +63,8 @@ rule plot_range:
         **step("scripts/plot_range.py"),
     threads: 1
     resources: **needs(mem_mb=(2000, 100), runtime=(1, 0.1))
-    group: "figures"
+    group: packed("figures")
+    localrule: SUBMITTED
     priority: largest_first
     log: "logs/plot_range/{species}.log"
     conda: ENV
@@ -84,7 +86,8 @@ rule plot_scenarios:
         **step("scripts/plot_scenarios.py"),
     threads: 1
     resources: **needs(mem_mb=(2000, 100), runtime=(1, 0.1))
-    group: "figures"
+    group: packed("figures")
+    localrule: SUBMITTED
     priority: largest_first
     log: "logs/plot_scenarios/{species}.log"
     conda: ENV

@@ -21,9 +21,11 @@ NOW = STATE / "changes"
 DEPLOYMENT = workflow.deployment_settings.deployment_method
 ENV = (STATE / "rangecast.yaml").resolve() if DeploymentMethod.CONDA in DEPLOYMENT else environment.ENVIRONMENT
 NETWORKS = bool(settings.indicators) or bool(settings.occurrences and any(MODELS[name].network for name in settings.models))
+# Whether this is the Snakemake process inside a cluster's job.
+SUBMITTED = workflow.remote_exec
 OFFERED = workflow.resource_settings
 SITE = Site(
-    cluster=OFFERED.nodes is not None or workflow.remote_exec,
+    cluster=OFFERED.nodes is not None or SUBMITTED,
     has_gpu=OFFERED.resources.get("gpu") not in (None, 0),
     defaults={name: str(value.raw).strip("'\"") for name, value in (OFFERED.default_resources or {}).items()},
 )
@@ -132,6 +134,11 @@ def is_current(record):
     return Path(record.script).is_absolute()
 
 
+def packed(group):
+    """Inside its submission a group's jobs are local ones, or SLURM's plugin would start Snakemake anew for each."""
+    return None if SUBMITTED else group
+
+
 def is_network(wildcards):
     return MODELS[wildcards.model].network
 
@@ -188,5 +195,5 @@ def end_run():
         logger.warning(f"Moved {moved:,} outdated results to {OUTDATED.resolve()}")
 
 
-if workflow.remote_exec:  # no handlers run in a cluster's job
+if SUBMITTED:  # no handlers run there
     start_warm_processes()

@@ -24,7 +24,8 @@ rule train:
         ),
     threads: 1
     resources: **needs(mem_mb=(3000, 20_000), runtime=(5, 100), gpu=is_network)
-    group: lambda wildcards: "train_network" if is_network(wildcards) else "train"
+    group: packed(lambda wildcards: "train_network" if is_network(wildcards) else "train")
+    localrule: SUBMITTED
     priority: largest_first
     log: "logs/train/{model}/{species}.log"
     conda: ENV
@@ -68,7 +69,8 @@ rule assemble:
         **step("scripts/assemble.py", settings=settings.ensemble),
     threads: 1
     resources: **needs(mem_mb=(2000, 100), runtime=(1, 0.1))
-    group: "scoring"
+    group: packed("scoring")
+    localrule: SUBMITTED
     priority: largest_first
     log: "logs/assemble/{species}.log"
     conda: ENV

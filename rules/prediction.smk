@@ -14,7 +14,8 @@ rule map_current:
         **step("scripts/map_current.py"),
     threads: cores_per_species
     resources: **needs(mem_mb=(2000, 100), runtime=(2, 4))
-    group: "maps"
+    group: packed("maps")
+    localrule: SUBMITTED
     priority: largest_first
     log: "logs/map_current/{species}.log"
     conda: ENV
@@ -49,7 +50,8 @@ rule predict_sites:
         **step("scripts/predict_sites.py"),
     threads: cores_per_species
     resources: **needs(mem_mb=(2000, 100), runtime=(1, 0.1))
-    group: "scoring"
+    group: packed("scoring")
+    localrule: SUBMITTED
     priority: largest_first
     log: "logs/predict_sites/{sites}/{species}.log"
     conda: ENV

@@ -62,7 +62,8 @@ rule project:
         **step("scripts/project.py", scenario=lambda wildcards: wildcards.scenario, settings=settings.projection, seed=settings.seed),
     threads: cores_per_species
     resources: **needs(mem_mb=(2000, 100), runtime=(2, 4))
-    group: "maps"
+    group: packed("maps")
+    localrule: SUBMITTED
     priority: largest_first
     log: "logs/project/{scenario}/{species}.log"
     conda: ENV
@@ -96,7 +97,8 @@ rule map_agreement:
         **step("scripts/map_agreement.py"),
     threads: 1
     resources: **needs(mem_mb=(2000, 100), runtime=(2, 4))
-    group: "maps"
+    group: packed("maps")
+    localrule: SUBMITTED
     priority: largest_first
     log: "logs/map_agreement/{climate_group}/{species}.log"
     conda: ENV

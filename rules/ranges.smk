@@ -24,7 +24,8 @@ rule map_range:
         ),
     threads: 1
     resources: **needs(mem_mb=(2000, 100), runtime=(2, 4))
-    group: "maps"
+    group: packed("maps")
+    localrule: SUBMITTED
     priority: largest_first
     log: "logs/map_range/{species}.log"
     conda: ENV

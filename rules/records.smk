@@ -64,7 +64,8 @@ rule filter_records:
         ),
     threads: 1
     resources: **needs(mem_mb=(2000, 100), runtime=(1, 0.1))
-    group: "sampling"
+    group: packed("sampling")
+    localrule: SUBMITTED
     priority: largest_first
     log: "logs/filter_records/{species}.log"
     conda: ENV

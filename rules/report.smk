@@ -48,7 +48,8 @@ rule checksum:
         **step("scripts/checksum.py", key=lambda wildcards: wildcards.key),
     threads: 1
     resources: **needs(mem_mb=(1000, 0), runtime=(1, 1))
-    group: "checksum"
+    group: packed("checksum")
+    localrule: SUBMITTED
     log: "logs/checksum/{key}.log"
     conda: ENV
     shell: RUN

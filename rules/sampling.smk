@@ -42,7 +42,8 @@ rule draw_background:
         **step("scripts/draw_background.py", kind=settings.background, settings=settings.pseudo_absences, seed=settings.seed),
     threads: 1
     resources: **needs(mem_mb=(2000, 100), runtime=(1, 0.1))
-    group: "sampling"
+    group: packed("sampling")
+    localrule: SUBMITTED
     priority: largest_first
     log: "logs/draw_background/{species}.log"
     conda: ENV
@@ -68,7 +69,8 @@ rule extract:
         ),
     threads: 1
     resources: **needs(mem_mb=(2000, 100), runtime=(1, 0.1))
-    group: "sampling"
+    group: packed("sampling")
+    localrule: SUBMITTED
     priority: largest_first
     log: "logs/extract/{species}.log"
     conda: ENV

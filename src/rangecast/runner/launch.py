@@ -139,7 +139,7 @@ def _finish_without_failed_species(
         failed = {failure.species: failure.cause for failure in failures if failure.species and failure.began}
         if failed.keys() <= given_up.keys() or any(failure.species is None for failure in failures):
             return
-        given_up, RUN.input_error = failed, ""
+        given_up, RUN.input_error, RUN.errors = failed, "", []
         (project / listing).write_text(json.dumps(given_up))
         if cli.args_to_api(options, parser):
             return

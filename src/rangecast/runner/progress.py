@@ -67,10 +67,10 @@ class LogHandler(LogHandlerBase):
             case LogEvent.JOB_FINISHED:
                 _note_success(self.jobs.pop(event["job_id"]))
             case LogEvent.JOB_ERROR:
-                self.job_failed = True
-                _note_failure(self.jobs[event["jobid"]], event["rule_msg"] or self.advice)
+                self.job_failed |= _note_failure(self.jobs[event["jobid"]], event["rule_msg"] or self.advice)
             case LogEvent.GROUP_ERROR:
                 self.advice = f"{UNTOLD} See {', '.join(event['aux_logs'])}."
+                RUN.errors.append(("", f"A submission failed. See {', '.join(event['aux_logs'])}."))
             case _ if record.levelno >= logging.ERROR and self.writes_to_stream:
                 RUN.errors.append((event.get("exception", ""), record.getMessage()))
             case _ if record.levelno == logging.WARNING:
@@ -103,7 +103,7 @@ def _note_success(job: dict[str, Any]) -> None:
         RUN.warnings.update(set(_messages(_read(log), "WARNING")))
 
 
-def _note_failure(job: dict[str, Any], from_executor: str) -> None:
+def _note_failure(job: dict[str, Any], from_executor: str) -> bool:
     for log in job["log"]:
         errors = _messages(text := _read(log), "ERROR")
         # A group fails as a whole, and takes along jobs that ended well.
@@ -113,6 +113,7 @@ def _note_failure(job: dict[str, Any], from_executor: str) -> None:
         if errors and not {"species", "study"} & job["wildcards"].keys() and "\nTraceback" not in text:
             # An input that serves all species was refused. Hours of other jobs would keep that from the user.
             RUN.stopping = True
+    return any(log in RUN.failures for log in job["log"])
 
 
 def _messages(text: str, level: str) -> list[str]:
