@@ -23,7 +23,9 @@ slurm-init-seconds-before-status-checks: 2
 
 def main(profile: str = "slurm", option: str = "gpus") -> None:
     with cluster(), tempfile.TemporaryDirectory() as folder:
-        local = make_project(Path(folder, "local"), models=["dnn", "maxent"], dnn={"epochs": 5, "min_steps": 50})
+        local = make_project(
+            Path(folder, "local"), models=["community", "dnn", "maxent"], dnn={"epochs": 5, "min_steps": 50}
+        )
         remote = shutil.copytree(local, Path(folder, "on the cluster"))
         (site := Path(folder, "site.yaml")).write_text(SITE % (", gres: 'gpu:1'" if option == "gres" else ""))
         # CUDA is only declared too, by an empty package, which lets the profile start.
@@ -38,21 +40,21 @@ def main(profile: str = "slurm", option: str = "gpus") -> None:
         steps = len(list((remote / "logs").rglob("*.log")))
 
     # The node's GPU is only declared, so the networks must have said that they could not use it.
-    assert ("GPU that TensorFlow cannot use" in said) == (profile == "slurm")
+    assert ("(3 jobs): This job was given a GPU" in said) == (profile == "slurm")
     rows = []
     for job in jobs:
         # A group is named after itself and its rules, as in train_network_train.
         step = job["Comment"].removeprefix("rule_").partition("_wildcards")[0]
         step = max((group for group in GROUPS if step.startswith(f"{group}_")), key=len, default=step)
-        on_gpu = step == "train_network" and profile == "slurm"
+        on_gpu = step in ("train_network", "train_jointly") and profile == "slurm"
         assert not job["tres-per-node" if option == "gpus" else "tres-per-job"].count("gpu"), job
         asked = job["tres-per-job" if option == "gpus" else "tres-per-node"]
         assert (job["State"], job["NumCPUs"]) == ("COMPLETED", "1"), job
         assert ("gpu" in asked, job["Partition"]) == (on_gpu, "graphics" if on_gpu else "standard"), job
         rows.append([f"`{step}`", job["Partition"], job["NumCPUs"], int(on_gpu), job["MinMemory"], job["TimeLimit"]])
-    assert sum(row[3] for row in rows) == (profile == "slurm")
+    assert sum(row[3] for row in rows) == 2 * (profile == "slurm")
     method = f"""`python -m benchmarks.slurm {profile} {option}` starts SLURM on one node with a declared GPU,
-and runs two demo species with a network and MaxEnt through the profile.
+and runs two demo species with two networks and MaxEnt through the profile.
 The {steps} jobs went in as these {len(rows)} submissions, and all
 {len(expected)} result files equal a local run's byte for byte (the report, which is dated, is not compared)."""
     header = ["submission", "partition", "CPUs", "GPUs", "memory", "time limit"]

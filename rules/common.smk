@@ -102,6 +102,7 @@ def _read_species(path, modified):
     return {entry.folder: entry for entry in entries}, cache(lambda: checked(modelled_folders, entries))
 
 
+@cache
 def cleaned():
     """The outputs of the checkpoint, once it has run."""
     return (getattr(checkpoints, "clean_records", None) or CHECKPOINTS[__name__]).get().output

@@ -180,7 +180,7 @@ def start_warm_processes():
 
 
 def start_run():
-    checked(lock_project, Path.cwd().resolve())
+    checked(lock_project, Path())
     if workflow.local_exec and not workflow.touch:
         start_warm_processes()
 

@@ -42,10 +42,10 @@ def run_project(project: Path, snakemake_arguments: list[str]) -> int:
     options, parser = parse(command)
     if any(getattr(options, name, None) for name in NO_JOBS.split()):
         return int(not cli.args_to_api(options, parser))
-    lock_project(project.resolve())
+    vars(RUN).update(vars(progress.Run()))
     options.logger = [*options.logger, "rangecast"]
     succeeded = False
-    with _watching_signals() as interrupted:
+    with lock_project(project), _watching_signals() as interrupted:
         with suppress(KeyboardInterrupt):
             succeeded = cli.args_to_api(options, parser)
             if not succeeded:

@@ -4,7 +4,6 @@ import fcntl
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 from typing import TextIO
 
@@ -12,12 +11,16 @@ from rangecast.base.errors import InputError
 
 STATE = Path(".snakemake")
 
+_locks: dict[Path, TextIO] = {}
 
-@cache
+
 def lock_project(project: Path) -> TextIO:
-    """Make this process the only run in the project, which is given by its resolved path."""
+    """Make this process the project's only run, until the returned file is closed."""
+    project = project.resolve()
+    if project in _locks and not _locks[project].closed:
+        return _locks[project]
     (project / STATE).mkdir(exist_ok=True)
-    lock = (project / STATE / "run.lock").open("a")
+    lock = _locks[project] = (project / STATE / "run.lock").open("a")
     if not _lock_at_once(lock):
         lock.close()
         raise InputError(f"{project}: another run is at work in this folder; wait for it to end, or stop it")
