@@ -186,6 +186,7 @@ def start_run():
 
 
 def end_run():
+    PROGRESS.end = None
     if workflow.touch:  # the user vouches for the files as they are
         for job in STALE.values():
             if all(map(os.path.exists, job.outputs)):
@@ -195,5 +196,6 @@ def end_run():
         logger.warning(f"Moved {moved:,} outdated results to {OUTDATED.resolve()}")
 
 
+PROGRESS.end = end_run
 if SUBMITTED:  # no handlers run there
     start_warm_processes()

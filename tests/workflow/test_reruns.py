@@ -134,7 +134,7 @@ def test_an_older_file_counts_and_what_came_from_the_last_is_set_aside(finished,
 
 
 def test_a_scenario_that_is_taken_out_leaves_the_results(copy, run_workflow):
-    run_workflow(copy, SMALL | {"scenarios": {}}, "results/ranges.csv")
+    assert "Everything is up to date" in run_workflow(copy, SMALL | {"scenarios": {}}, "records").stdout
     maps = "results/species/Fictus_aridus/maps"
     assert {path.stem for path in (copy / maps).rglob("*.tif")} == {"current", "distribution"}
     assert (copy / "outdated" / maps / "warmer.tif").exists()

@@ -9,7 +9,7 @@ import socket
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stderr, suppress
+from contextlib import chdir, contextmanager, redirect_stderr, suppress
 from pathlib import Path
 
 import yaml
@@ -50,6 +50,10 @@ def run_project(project: Path, snakemake_arguments: list[str]) -> int:
             succeeded = cli.args_to_api(options, parser)
             if not succeeded:
                 _finish_without_failed_species(project, options, parser, interrupted)
+        # Snakemake calls no handler if it was stopped or had nothing to do, though other targets may be stale.
+        if RUN.end and (RUN.stopping or (succeeded and options.targets)):
+            with chdir(project):
+                RUN.end()
         if interrupted():
             RUN.failures.clear()
         elif RUN.errors:

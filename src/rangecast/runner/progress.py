@@ -5,6 +5,7 @@ import re
 import sys
 import time
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -37,6 +38,7 @@ class Run:
     errors: list[tuple[str, str]] = field(default_factory=list)  # Snakemake's own, with their exceptions' names
     input_error: str = ""  # what the rules last found wrong with the user's input
     stopping: bool = False
+    end: Callable[[], None] | None = None  # the workflow's handler for the end of a run, until it has been called
 
 
 RUN = Run()
