@@ -44,8 +44,9 @@ def main(profile: str = "slurm", option: str = "gpus") -> None:
     rows = []
     for job in jobs:
         # A group is named after itself and its rules, as in train_network_train.
-        step = job["Comment"].removeprefix("rule_").partition("_wildcards")[0]
-        step = max((group for group in GROUPS if step.startswith(f"{group}_")), key=len, default=step)
+        step, single, _ = job["Comment"].removeprefix("rule_").partition("_wildcards")
+        if not single:
+            step = max((group for group in GROUPS if step.startswith(f"{group}_")), key=len, default=step)
         on_gpu = step in ("train_network", "train_jointly") and profile == "slurm"
         assert not job["tres-per-node" if option == "gpus" else "tres-per-job"].count("gpu"), job
         asked = job["tres-per-job" if option == "gpus" else "tres-per-node"]
