@@ -12,7 +12,7 @@ from rangecast.base.errors import InputError
 from rangecast.base.files import find_files, find_maps
 from rangecast.base.home import WORKFLOW
 from rangecast.config import load_config, read_yaml
-from rangecast.models.registry import MODELS
+from rangecast.models.registry import MODELS, roles_of
 from rangecast.records.roster import modelled_folders, read_roster
 from rangecast.runner import CHECKPOINTS
 from rangecast.runner.progress import RUN as PROGRESS

@@ -20,7 +20,7 @@ checkpoint clean_records:
     output:
         species="results/records/species.json",
         kept="results/records/kept.parquet",
-        fates="results/records/fates.npz",
+        fates="results/records/fates.parquet",
         provenance="results/records/provenance.json",
         cleaning="results/cleaning.csv",
     params:
@@ -49,7 +49,7 @@ rule filter_records:
     input:
         changes("filter_records"),
         kept=lambda wildcards: ancient(cleaned().kept),
-        fates=ancient("results/records/fates.npz"),
+        fates=ancient("results/records/fates.parquet"),
         stack="results/layers/current",
     output:
         presences="results/species/{species}/data/presences.npz",
@@ -57,9 +57,8 @@ rule filter_records:
     params:
         **step(
             "scripts/filter_records.py",
-            unwatched=["results/records/kept.parquet", "results/records/fates.npz"],
+            unwatched=["results/records/kept.parquet", "results/records/fates.parquet"],
             species=lambda wildcards: checked(modelled_name, listed_species(), wildcards.species),
-            folder=lambda wildcards: wildcards.species,
             digest=lambda wildcards: listed_species()[wildcards.species].digest,
         ),
     threads: 1

@@ -62,7 +62,7 @@ rule extract:
     params:
         **step(
             "scripts/extract.py",
-            roles=sorted({role for name in settings.models for role in MODELS[name].roles} | {"neighbour"}),
+            roles=roles_of(settings.models),
             folds=settings.folds,
             seed=settings.seed,
             weight_records=settings.weight_records,

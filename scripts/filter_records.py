@@ -12,9 +12,7 @@ from rangecast.records.fates import fates_of
 from rangecast.records.kept import read_presences
 
 
-def main(
-    kept: Path, fates: Path, stack: Path, presences: Path, records: Path, species: str, folder: str, digest: str
-) -> None:
+def main(kept: Path, fates: Path, stack: Path, presences: Path, records: Path, species: str, digest: str) -> None:
     logging.getLogger("rangecast").info("The records of %s have the digest %s", species, digest)
     (own,) = read_presences(kept, CachedStack(stack), species)
     save(presences, own)
