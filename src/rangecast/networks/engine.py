@@ -22,6 +22,9 @@ GIVEN_A_GPU = any(
 # That CUDA is missing is an error to TensorFlow, and news only to someone who expects a GPU.
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2" if GIVEN_A_GPU else "3")
 os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
+# A GPU repeats its results only if it adds in a fixed order, and without TF32's shorter numbers.
+os.environ.setdefault("TF_DETERMINISTIC_OPS", "1")
+os.environ.setdefault("NVIDIA_TF32_OVERRIDE", "0")
 
 
 @contextmanager

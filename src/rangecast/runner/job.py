@@ -12,8 +12,6 @@ import sys
 ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
 )
-# A GPU repeats its results only if it adds in a fixed order, and without TF32's shorter numbers.
-REPEATABLE = ONE_THREAD | {"TF_DETERMINISTIC_OPS": "1", "NVIDIA_TF32_OVERRIDE": "0"}
 
 
 def main(address: str, script: str, threads: str) -> int:
@@ -25,7 +23,7 @@ def main(address: str, script: str, threads: str) -> int:
     start = "import sys; sys.path.append(sys.argv[1]); from rangecast.runner.execute import execute"
     call = f"{start}; sys.exit(execute(sys.stdin.buffer, *sys.argv[2:]))"
     library = __file__.rsplit(os.sep, 3)[0]
-    os.execve(sys.executable, [sys.executable, "-Pc", call, library, script, threads], os.environ | REPEATABLE)
+    os.execve(sys.executable, [sys.executable, "-Pc", call, library, script, threads], os.environ | ONE_THREAD)
 
 
 if __name__ == "__main__":

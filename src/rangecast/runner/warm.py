@@ -20,7 +20,7 @@ from importlib import import_module
 from pathlib import Path
 
 from rangecast.runner.execute import execute, main_of
-from rangecast.runner.job import REPEATABLE
+from rangecast.runner.job import ONE_THREAD
 
 
 @cache
@@ -40,7 +40,7 @@ def start(project: Path, modules: tuple[str, ...]) -> str:
         server = subprocess.Popen(
             [sys.executable, "-Pm", __name__, str(listener.fileno()), *modules],
             cwd=project,
-            env=os.environ | REPEATABLE,
+            env=os.environ | ONE_THREAD,
             pass_fds=[listener.fileno()],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
