@@ -10,11 +10,15 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
+import rasterio
 
 from benchmarks import biomod2
 from benchmarks.page import DATA, SHARED, publish, table
 from benchmarks.projects import UNGULATES, run_project
 from benchmarks.ungulates import PROJECTS
+from rangecast.layers.grids import cell_geometry
+from rangecast.layers.stack import Grid
+from rangecast.records.selection import folder_of
 
 HEADER = ["ranges", "species", "F1", "F1 of a buffer", "AUC", "AUC of suitability", "area off 3x", "records missed"]
 
@@ -40,8 +44,16 @@ def run_biomod2(folder: Path, ours: Path, names: list[str]) -> None:
             biomod2.write_ranges(ours, name, folder / "biomod2", folder / "biomod2_nearby")
 
 
-def areas(project: Path) -> pd.Series:
-    return pd.read_csv(project / "results" / "ranges.csv", index_col="species").range_km2
+def areas(project: Path) -> pd.DataFrame:
+    """By species: as mapped, and as rounded in `ranges.csv`."""
+    table = pd.read_csv(project / "results" / "ranges.csv", index_col="species")
+
+    def mapped(species: str) -> float:
+        with rasterio.open(project / "results/species" / folder_of(species) / "maps/ranges/current.tif") as raster:
+            grid = Grid(raster.crs.to_wkt(), list(raster.transform[:6]), *raster.shape)
+            return cell_geometry(grid, np.flatnonzero(raster.read(1) == 1))[1].sum()
+
+    return pd.DataFrame({"mapped": table.index.map(mapped), "rounded": table.range_km2})
 
 
 def main(folder: Path) -> None:
@@ -62,7 +74,8 @@ def main(folder: Path) -> None:
     for number, (label, change) in enumerate(reruns.items()):
         run_project(project := folder / f"rerun_{number}", UNGULATES | change, "results/ranges.csv")
         moved = (areas(project) / areas(folder / "defaults") - 1).dropna().abs()
-        moves.append([label, len(moved), f"{moved.median():.1%}", f"{moved.max():.1%}", (moved > 0.15).sum()])
+        for kind, one in moved.items():
+            moves.append([label, kind, len(one), f"{one.median():.1%}", f"{one.max():.1%}", (one > 0.15).sum()])
     publish(
         "Ranges against the experts' maps",
         "`python -m benchmarks.expert_ranges` runs the defaults on all ungulates, with WorldClim 1.4 at 10 "
@@ -70,13 +83,15 @@ def main(folder: Path) -> None:
         "the overlap of the two ranges, and the buffer is all land within 200 km of a record. AUC is that of "
         "`distribution.tif` within 1,000 km of the records. The last two columns count the species whose area is off "
         "more than threefold, and those whose range misses over a fifth of the 200 km squares with records.\n\n"
-        "The method's constants were chosen on every second species by name. Such wide cells flatter large ranges, and "
+        "The targets are F1 0.67 (the aim is 0.72), AUC 0.90, at most 10 and 3 such species, and moves of at most 15%. "
+        "The method's constants were chosen on every second species by name, and the others were scored only after "
+        "that and after two later repairs. Such wide cells flatter large ranges, and "
         "these records were mostly cleaned with the experts' maps, so see also the next two sections. biomod2 4.3 has "
         f"its five usual algorithms, {biomod2.PSEUDO_ABSENCES:,} random pseudo-absences and one run, and their mean is "
         "cut at the greatest TSS.\n\n"
         + table(HEADER, rows)
-        + "\n\nHow far the areas in `ranges.csv` move when the run is repeated:\n\n"
-        + table(["with", "species", "median", "most", "over 15%"], moves),
+        + "\n\nHow far the areas move when the run is repeated, as mapped and as rounded in `ranges.csv`:\n\n"
+        + table(["with", "area", "species", "median", "most", "over 15%"], moves),
         page="accuracy.md",
     )
 

@@ -17,12 +17,13 @@ def test_the_range_is_the_recorded_habitat_and_not_that_across_a_strait(tmp_path
     species = KnownSpecies(tmp_path, scattered(WEST))
     chance, row = species.map("distribution"), species.range.row()
     np.testing.assert_array_equal(species.inside, chance >= 0.5)
-    # A model that needs no allowance is cut at the mean of its poorest 15% of records, which leaves out about 7.5%.
-    assert species.inside[WEST].mean() == pytest.approx(0.925, abs=0.02) and not species.inside[~WEST].any()
+    # The mean of the poorest 15% of records leaves out 7.5%. The usual overfitting, 0.4 * 20 / 170, takes 2.4% back in,
+    # since the niche's log-intensity falls by 1.97 there for each half-width.
+    assert species.inside[WEST].mean() == pytest.approx(0.949, abs=0.02) and not species.inside[~WEST].any()
     assert not chance[LON > 11].any() and 0 <= np.nanmin(chance) < np.nanmax(chance) <= 1
     true_km2 = species.stack.mapped("area")[WEST[np.isfinite(WARMTH)]].sum()
     assert row["range_low_km2"] < true_km2 < row["range_high_km2"]
-    assert row["records_inside"] == pytest.approx(0.925, abs=0.03)
+    assert row["records_inside"] == pytest.approx(0.949, abs=0.03)
     assert list(doubts_about(species.range, evaluation_of("A b", maxent=0.9))) == []
 
 

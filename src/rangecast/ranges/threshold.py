@@ -15,13 +15,16 @@ POOREST = np.linspace(0, 0.15, 61)[1::2]
 # Records that fill few districts show only a part of the niche. Those of an evenly recorded range fill about 28.
 UNSEEN_NICHE, EVEN_DISTRICTS = 13, 28
 MOST_UNSEEN = 2
+# With few records, the overfitting that is measured depends on the folds. The usual amount counts as so many records.
+USUAL_OVERFITTING, USUAL_RECORDS = 0.4, 20
 
 
 def automatic_threshold(evidence: Evidence) -> float:
     """The level of the poorest records, lowered by as much as they are likely to overstate the species' needs."""
     tested = np.isfinite(evidence.held_out_link)
     flattery = (evidence.link - evidence.held_out_link)[tested].clip(-3, 3)
-    overfitting = np.average(flattery, weights=evidence.weights[tested])
+    measured = np.average(flattery, weights=evidence.weights[tested])
+    overfitting = np.average([measured, USUAL_OVERFITTING], weights=[len(flattery), USUAL_RECORDS])
     unseen = min(UNSEEN_NICHE * (1 / evidence.districts - 1 / EVEN_DISTRICTS), MOST_UNSEEN)
     return float(cloglog(poorest_level(evidence.link, evidence.weights) - overfitting - unseen))
 
