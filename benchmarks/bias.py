@@ -36,7 +36,8 @@ def community_of(
         name: make_folds(name, places[own > 0], geographic, FoldSettings(runs=2), 0) for name, own in zip(names, counts)
     }
     rows = np.nonzero(counts)
-    return Community(layers, geographic, names, [""] * len(names), folds, places, *rows, counts[rows], background)
+    groups = [""] * len(names)
+    return Community(layers, geographic, names, groups, names, folds, places, *rows, counts[rows], background)
 
 
 def three_ways(community: Community, groups: np.ndarray) -> tuple[list[list[Predictor]], lof.Joint]:

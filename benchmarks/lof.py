@@ -52,7 +52,17 @@ def at_paper_size(rng: np.random.Generator) -> str:
     }
     layers = [*(Layer(f"v{j}") for j in range(8)), Layer("habitat", True)]
     community = Community(
-        layers, False, names, [""] * SPECIES, folds, places[visited], records.row, place, records.data, places[::3]
+        layers,
+        False,
+        names,
+        [""] * SPECIES,
+        names,
+        folds,
+        places[visited],
+        records.row,
+        place,
+        records.data,
+        places[::3],
     )
     started = time.process_time()
     joint = lof.fit_jointly(community, lof.Settings(terms=TERMS, cell_size=1, ridge=RIDGE), rng)
