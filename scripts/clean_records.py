@@ -6,12 +6,10 @@ from pathlib import Path
 from rangecast.base.tables import write_table
 from rangecast.layers.cache import CachedStack
 from rangecast.records.cleaning import clean
+from rangecast.records.fates import ROW_GROUP, write_fates
 from rangecast.records.provenance import write_provenance
 from rangecast.records.roster import write_roster
 from rangecast.records.settings import Filters, Occurrences
-
-# A species' job reads only the row groups that hold it.
-ROW_GROUP = 2**16
 
 
 def main(
@@ -35,5 +33,5 @@ def main(
     write_roster(species, cleaned.roster)
     write_provenance(provenance, cleaned.provenance)
     write_table(cleaning, cleaned.counts)
-    for path, table in {kept: cleaned.kept, fates: cleaned.fates}.items():
-        table.write_parquet(path, compression="lz4", row_group_size=ROW_GROUP)
+    cleaned.kept.write_parquet(kept, compression="lz4", row_group_size=ROW_GROUP)
+    write_fates(fates, cleaned.fates)

@@ -3,12 +3,10 @@
 import logging
 from pathlib import Path
 
-import polars as pl
-
 from rangecast.base.storage import save
 from rangecast.base.tables import write_table
 from rangecast.layers.cache import CachedStack
-from rangecast.records.fates import fates_of
+from rangecast.records.fates import read_fates
 from rangecast.records.kept import read_presences
 
 
@@ -16,4 +14,4 @@ def main(kept: Path, fates: Path, stack: Path, presences: Path, records: Path, s
     logging.getLogger("rangecast").info("The records of %s have the digest %s", species, digest)
     (own,) = read_presences(kept, CachedStack(stack), species)
     save(presences, own)
-    write_table(records, fates_of(pl.scan_parquet(fates, glob=False), species))
+    write_table(records, read_fates(fates, species))

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from rangecast.base.errors import InputError
 from rangecast.records.centroids import at_centroid
-from rangecast.records.fates import fates_of
+from rangecast.records.fates import read_fates, tabulate_fates, write_fates
 from rangecast.records.kept import read_presences
 from rangecast.records.outliers import at_home, far_outliers
 from rangecast.records.rules import KEPT
@@ -96,13 +96,16 @@ def test_thinning_keeps_each_cell_s_count_and_every_record_s_fate(cleaned, world
     (presences,) = read_presences(tmp_path / "kept.parquet", world, NAME)
     assert presences.places.xy.tolist() == [[12.5, 52.5], [11.5, 51.5], [10.5, 50.5]]
     assert presences.count.tolist() == [1, 1, 3]
-    assert fates_of(result.fates.lazy(), NAME).filter(rule="off_layers").select("x", "y").rows() == [(-30, 50)]
+    write_fates(tmp_path / "fates.parquet", result.fates)
+    assert read_fates(tmp_path / "fates.parquet", NAME).filter(rule="off_layers").select("x", "y").rows() == [(-30, 50)]
 
 
 def test_each_record_keeps_its_id_year_and_count_in_any_order_of_the_files_rows(cleaned):
     header, first = "gbifID,species,x,y,eventDate,individualCount\n", "species,x,y\nA b,12.5,50.5\n"
     rows = ["7,A b,10.4,50.4,3/5/1988,2", "8,A b,10.4,50.4,,", "x9,A b,11.5,50.5,2001-02-03,0", "10,A b,10.4,50.4,,"]
-    fates, again = (cleaned(first, header + "\n".join(order)).fates for order in (rows, rows[::-1]))
+    fates, again = (
+        tabulate_fates(cleaned(first, header + "\n".join(order)).fates["A b"]) for order in (rows, rows[::-1])
+    )
     assert fates.equals(again)
     found = {id: rest for id, *rest in fates.select("id", "x", "year", "individuals", "file").rows()}
     assert found == {

@@ -10,6 +10,7 @@ import pytest
 from rangecast.base.errors import InputError
 from rangecast.demo.files import demo_world
 from rangecast.demo.records import simulate_records
+from rangecast.records.fates import tabulate_fates
 from rangecast.records.roster import modelled_folders
 from tests.made import globe
 from tests.rasters import stack_of
@@ -155,8 +156,9 @@ def test_chimpanzees_stay_in_africa_from_west_to_east(cleaned, earth, shared_dat
     result = cleaned(shared_data / "gbif_raw" / "dwca" / "0258360-220831081235567.zip", stack=earth)
     assert result.kept["y"].abs().max() < 15
     assert -18 < result.kept["x"].min() < -12 and 30 < result.kept["x"].max() < 40
-    assert (result.fates.filter(rule="outlier")["y"] > 30).all()
-    assert result.fates["id"].is_unique().all() and result.fates["id"].str.contains(r"^\d+$").all()
+    fates = tabulate_fates(result.fates["Pan troglodytes"])
+    assert (fates.filter(rule="outlier")["y"] > 30).all()
+    assert fates["id"].is_unique().all() and fates["id"].str.contains(r"^\d+$").all()
     assert result.provenance.sources[0].doi == "10.15468/dl.37dp4z"
 
 

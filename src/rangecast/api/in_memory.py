@@ -36,7 +36,7 @@ from rangecast.ranges.novelty import Novelty
 from rangecast.ranges.table import doubtful_in, tabulate_ranges
 from rangecast.ranges.today import Range
 from rangecast.records.cleaning import Cleaned
-from rangecast.records.fates import fates_of
+from rangecast.records.fates import tabulate_fates
 from rangecast.records.kept import presences_in
 from rangecast.records.presences import Presences
 from rangecast.records.roster import OK
@@ -187,7 +187,7 @@ class MemoryResults:
         return path
 
     def records(self, species: str) -> pl.DataFrame:
-        return fates_of(self._cleaned.fates.lazy(), species)
+        return tabulate_fates(self._cleaned.fates[species])
 
     def model(self, species: str) -> Model:
         return self._models[species]

@@ -11,7 +11,6 @@ import polars as pl
 from rangecast.base.formats import Table
 from rangecast.base.wording import listing
 from rangecast.layers.stack import Stack
-from rangecast.records.fates import tabulate_fates
 from rangecast.records.judging import Judged, judge_on_grid, judge_with_values, sites_of
 from rangecast.records.observations import Observations
 from rangecast.records.provenance import Provenance
@@ -28,7 +27,7 @@ class Cleaned:
     roster: list[Entry]
     counts: pl.DataFrame  # cleaning.csv
     kept: pl.DataFrame  # see records/kept.py
-    fates: pl.DataFrame  # see records/fates.py
+    fates: dict[str, Observations]  # of the modelled species
     provenance: Provenance
 
 
@@ -78,6 +77,7 @@ def clean(
             folder, digest = folder_of(taxon.name), _digest(taxon, judged)
             entries.append(Entry(taxon.name, folder, taxon.group, status, len(rows), int(tally[KEPT]), digest))
             fates[taxon.name] = judged.records
+    del records, site, position  # each species has its copy
     if unmapped:
         provenance.skipped["outside_range"] = (
             f"no range map for {len(unmapped)} of the species: {listing(unmapped, 10)}"
@@ -90,7 +90,7 @@ def clean(
     columns = {name: np.concatenate([part[name] for part in kept]) for name in kept[0]}
     all_kept = about[np.repeat(np.arange(len(taxa)), counts["kept"])].hstack(pl.DataFrame(columns))
     modelled = {entry.species: fates[entry.species] for entry in roster if entry.status == OK}
-    return Cleaned(roster, counts, all_kept, tabulate_fates(modelled, records), provenance)
+    return Cleaned(roster, counts, all_kept, modelled, provenance)
 
 
 def _kept_columns(judged: Judged) -> dict[str, np.ndarray]:

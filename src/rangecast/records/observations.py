@@ -42,7 +42,7 @@ class Observations:
             return parts[0]
         arrays = {name: np.concatenate([part._arrays()[name] for part in parts]) for name in parts[0]._arrays()}
         arrays["row"] = np.arange(len(arrays["row"]), dtype=np.uint32)
-        return Observations(**arrays, details=pl.concat(part.details for part in parts))
+        return Observations(**arrays, details=pl.concat([part.details for part in parts], rechunk=True))
 
     def _arrays(self) -> dict[str, np.ndarray]:
         return {name: array for name, array in vars(self).items() if name != "details"}
