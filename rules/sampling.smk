@@ -1,7 +1,9 @@
 """Pseudo-absences, and the sample table with its folds."""
 
+from rangecast.sampling.settings import WITH_TARGET_GROUP
+
 # Only a background that may use the target group makes a species depend on the others' records.
-TARGET_GROUP = {"community": "results/records/community.npz"} if settings.background in ("auto", "target_group") else {}
+TARGET_GROUP = {"community": "results/records/community.npz"} if settings.background in WITH_TARGET_GROUP else {}
 
 
 rule gather_community:

@@ -44,6 +44,7 @@ from rangecast.report.summary import rounded, summarise
 from rangecast.sampling.background import draw_background
 from rangecast.sampling.community import gather
 from rangecast.sampling.sample import Sample, extract
+from rangecast.sampling.settings import WITH_TARGET_GROUP
 
 Result = TypeVar("Result")
 Method = TypeVar("Method", bound=Callable[..., Any])
@@ -100,6 +101,7 @@ class MemoryResults:
             settings.weight_records,
             settings.min_records,
         )
+        self._target_group = self._community if settings.background in WITH_TARGET_GROUP else None
         self.stack, self._niches = environment, None
         if settings.cooccurrence:
             self.stack, self._niches = add_neighbours(
@@ -110,8 +112,7 @@ class MemoryResults:
         self._failed: dict[str, str] = {}
         self._fit([presences for presences in records if presences.species in chosen])
         self.modelled = [name for name in chosen if name in self._models]
-        for_each(self.evaluation, self.modelled)
-        scores = map(self.evaluation, self.modelled)
+        scores = for_each(self.evaluation, self.modelled)
         failed = {chosen[species]: cause for species, cause in self._failed.items()}
         self._summary = rounded(summarise(self.roster, scores, settings.models, failed))
 
@@ -120,10 +121,9 @@ class MemoryResults:
         return vars(self) | {"made": {}}
 
     def _fit(self, records: Sequence[Presences]) -> None:
-        settings, community = self.settings, self._community
+        settings, community, target_group = self.settings, self._community, self._target_group
         names = sorted(settings.models, key=lambda name: MODELS[name].joint)  # the order of the workflow's members
         alone, jointly = ([name for name in names if MODELS[name].joint == joint] for joint in (False, True))
-        target_group = community if settings.background in ("auto", "target_group") else None
 
         def fit_jointly(name: str) -> Member:
             return train_jointly(name, community, getattr(settings, name), settings.seed)
@@ -214,7 +214,7 @@ class MemoryResults:
     @made_once
     def _range(self, species: str) -> tuple[RangeFiles, Range]:
         settings, files = self.settings, RangeFiles(self.suitability(species), *self._rasters(3))
-        recorded = self._community.recorded_beside(species) if settings.background in ("auto", "target_group") else None
+        recorded = self._target_group.recorded_beside(species) if self._target_group else None
         rules = settings.projection.threshold, settings.projection.reach_km, settings.evaluation.area
         model, sample = self._models[species], self._samples[species]
         return files, map_range(files, model, sample, self.stack, recorded, *rules, settings.seed)

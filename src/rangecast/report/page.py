@@ -13,6 +13,7 @@ from rangecast.records.rules import RULES
 from rangecast.report.exhibits import Chapter
 from rangecast.report.findings import Findings
 from rangecast.report.provenance import InputFile, Release, versions
+from rangecast.sampling.settings import WITH_TARGET_GROUP
 
 
 def render(
@@ -51,6 +52,7 @@ def render(
         rules=RULES,
         models=MODELS,
         redrawings=REDRAWINGS,
+        with_target_group=WITH_TARGET_GROUP,
     )
 
 

@@ -31,7 +31,7 @@ def main_of(script: Path) -> Callable[..., None]:
 
 
 def execute(description: BinaryIO, script: str, threads: str) -> int:
-    """Run the job that `step` in rules/common.smk described, and return its exit status."""
+    """Run the job that `step` in rules/jobs.smk described, and return its exit status."""
     log_name, files, job = description.read().splitlines()
     log = Path(log_name.decode())
     use_threads(int(threads))

@@ -7,6 +7,8 @@ from pydantic import Field
 from rangecast.base.section import Section
 
 BackgroundKind = Literal["auto", "random", "buffer", "mixed", "target_group"]
+# With these, other species' records show where people looked.
+WITH_TARGET_GROUP = ("auto", "target_group")
 
 
 class PseudoAbsences(Section):
